@@ -9,7 +9,7 @@ from citeloop.passages import Passage
 from citeloop.records import Citation
 
 # A model retypes these freely, and none changes what a sentence says.
-_LOOKALIKES = str.maketrans("‘’‚`´“”„«»‐‑‒–—−", "'''''\"\"\"\"\"------", "\u00ad\u200b\ufeff")
+_LOOKALIKES = str.maketrans('‘’‚`´"“”„«»‐‑‒–—−', "'" * 11 + "-" * 6, "\u00ad\u200b\ufeff")
 _FIRST_UNSPACED = "\u2e80"
 _WORD = re.compile(rf"[^\W{_FIRST_UNSPACED}-\uffff]+")
 
