@@ -29,7 +29,11 @@ GENERATE = (
     "Answer the question from the context, in three sentences at most. "
     "If the context does not hold the answer, say: I don't know."
 )
-DECLINES = re.compile(r"\b(don't|do not) know\b", re.IGNORECASE)
+DECLINES = re.compile(
+    r"\b(don't|do not) know\b|\b(does not|doesn't) (mention|provide|specify|say|state|contain)\b"
+    r"|\bnot (mentioned|provided|specified|stated)\b|\bno (information|mention)\b",
+    re.IGNORECASE,
+)
 
 
 class Relevance(BaseModel):

@@ -43,9 +43,9 @@ def read_rows(path: Path) -> list[Row]:
         return [json.loads(line) for line in lines]
 
 
-def sample(questions: list[Row], size: int) -> list[Row]:
+def sample(questions: list[Row], size: int, seed: int) -> list[Row]:
     """Three answerable questions to each unanswerable one, the same on every run."""
-    chance = random.Random(0)
+    chance = random.Random(seed)
     unanswerable = round(size * UNANSWERABLE_SHARE)
     chosen = chance.sample([q for q in questions if q["answerable"]], size - unanswerable)
     chosen += chance.sample([q for q in questions if not q["answerable"]], unanswerable)
@@ -77,7 +77,7 @@ def start_baseline(settings: Settings) -> Ask:
     return CorrectiveRag(settings.docs, embedder, model).ask
 
 
-SIDES = {"baseline": start_baseline, "citeloop": start_citeloop}
+SIDES = {"citeloop": start_citeloop, "baseline": start_baseline}
 
 
 def measure(ask: Ask, question: Row, server: psutil.Process) -> Row:
@@ -116,11 +116,18 @@ def summarise(folder: Path, questions: list[Row], results: Path) -> list[str]:
 @click.option("--server-pid", type=int, help="The LLM server. Without it, only report.")
 @click.option("--side", "sides", type=click.Choice(list(SIDES)), multiple=True, default=list(SIDES))
 @click.option("--size", default=40, help="How many questions.")
+@click.option("--seed", default=1, help="Picks the sample. The prompts were tuned on 0.")
 @click.option("--model", default="smollm2")
 def main(
-    folder: Path, out: Path, server_pid: int | None, sides: list[str], size: int, model: str
+    folder: Path,
+    out: Path,
+    server_pid: int | None,
+    sides: list[str],
+    size: int,
+    seed: int,
+    model: str,
 ) -> None:
-    questions = sample(read_rows(folder / "questions.jsonl"), size)
+    questions = sample(read_rows(folder / "questions.jsonl"), size, seed)
     # A fresh home, since a cached reply would count as no call.
     home = click.get_current_context().with_resource(tempfile.TemporaryDirectory())
     settings = Settings.load(
@@ -134,7 +141,7 @@ def main(
     table = [["side", "questions", *SCORES, "errors", "unverifiable quotes", *COSTS]]
     table.append(["---"] * len(table[0]))
     for side in sides:
-        results = out / f"{folder.name}-{size}-{side}.jsonl"
+        results = out / f"{folder.name}-{size}-{seed}-{side}.jsonl"
         finished = {row["id"] for row in read_rows(results)}
         if server_pid and (pending := [q for q in questions if q["id"] not in finished]):
             ask = SIDES[side](settings)
