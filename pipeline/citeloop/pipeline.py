@@ -146,10 +146,7 @@ class Pipeline:
             return None
         from citeloop.engines.llm import LlmEngine
 
-        grader, rewriter = self.local.grader, self.local.rewriter
-        return LlmEngine(
-            self.settings, self.progress, grader, rewriter, chat_model=self._chat_model
-        )
+        return LlmEngine(self.settings, self.progress, self.local, chat_model=self._chat_model)
 
     @cached_property
     def services(self) -> "Services":

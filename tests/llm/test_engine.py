@@ -143,7 +143,7 @@ def test_braces_reach_the_model_unchanged_and_stay_in_quotes(llm, pipeline):
     llm.script(answer('Yes, {"retries": 3}', text))
     assert cited(ask(pipeline({"retry.txt": text}), question)) == [("retry.txt", text)]
     assert llm.requests[0].passages == [text]
-    assert llm.requests[0].last.endswith(question)
+    assert f"Question: {question}" in llm.requests[0].last
 
 
 def test_a_question_in_parts_is_searched_part_by_part_by_the_rewriters_model(llm, pipeline):

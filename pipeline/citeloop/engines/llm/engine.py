@@ -6,14 +6,16 @@ from langchain_core.language_models import BaseChatModel
 
 from citeloop.engines.llm.answerer import TYPICAL_REPLY_TOKENS, LlmAnswerer
 from citeloop.engines.llm.cache import digest
+from citeloop.engines.llm.checking import AnswerChecker
 from citeloop.engines.llm.client import LlmClient
+from citeloop.engines.llm.guessing import Guesser
 from citeloop.engines.llm.prompting import Prompts
 from citeloop.engines.llm.role import Role, count_messages
 from citeloop.engines.llm.searching import LocalFirstGrader, LocalFirstRewriter
 from citeloop.engines.llm.tokens import Estimate
 from citeloop.engines.llm.translator import LlmTranslator
-from citeloop.engines.local.grader import LocalGrader
-from citeloop.ports import Hit, Inquiry, Rewriter
+from citeloop.engines.local.engine import LocalEngine
+from citeloop.ports import Hit, Inquiry
 from citeloop.progress import Progress
 from citeloop.settings import Settings
 
@@ -25,8 +27,7 @@ class LlmEngine:
         self,
         settings: Settings,
         progress: Progress,
-        local_grader: LocalGrader,
-        local_rewriter: Rewriter,
+        local: LocalEngine,
         *,
         chat_model: BaseChatModel | None = None,
     ) -> None:
@@ -39,10 +40,11 @@ class LlmEngine:
             Role(name, self.client, self.prompts, settings) for name in names
         )
         self.grader = LocalFirstGrader(
-            local_grader, local_rewriter, grading if settings.grader_model else None
+            local.grader, local.rewriter, grading if settings.grader_model else None
         )
-        self.rewriter = LocalFirstRewriter(local_rewriter, rewriting)
-        self.answerer = LlmAnswerer(writing, local_grader)
+        self.rewriter = LocalFirstRewriter(local.rewriter, rewriting)
+        guesser = Guesser(local, settings.min_confidence)
+        self.answerer = LlmAnswerer(writing, guesser, AnswerChecker(local.grader))
         self.translator = LlmTranslator(writing, settings.language) if settings.language else None
         self.fingerprint = digest(
             identities,

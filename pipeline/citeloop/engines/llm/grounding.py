@@ -22,9 +22,10 @@ def locate(
     Where the words occur more than once, the place closest to `topic` wins, and then the passage
     whose number was claimed.
     """
+    named = dict(enumerate(passages, 1)).get(claimed or 0)
     fit = {
-        (passage, text): (len(_terms(topic, passage) & _terms(text, passage)), number == claimed)
-        for number, passage in enumerate(passages, 1)
+        (passage, text): (len(_terms(topic, passage) & _terms(text, passage)), passage == named)
+        for passage in passages
         for text in _sentences_holding(quote, passage)
     }
     return max(fit, key=fit.__getitem__, default=None)

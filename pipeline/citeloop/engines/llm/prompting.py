@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 from pathlib import Path
 
 from langchain_core.messages import BaseMessage, convert_to_messages
@@ -10,6 +11,8 @@ from citeloop.engines.llm.cache import digest
 from citeloop.errors import InputError
 from citeloop.passages import Passage
 from citeloop.text.decoding import UndecodableError, decode
+
+Turn = tuple[str, str]
 
 BUILT_IN = Path(__file__).parent / "prompts"
 
@@ -34,11 +37,23 @@ class Prompts:
 
     def messages(self, name: str, /, **values: object) -> list[BaseMessage]:
         """The prompt as turns, which "# System", "# User" and "# Assistant" lines begin."""
+        return _as_messages(self._turns(name), values)
+
+    def without_examples(self, name: str, /, **values: object) -> list[BaseMessage]:
+        """An example is a user's turn with no placeholder, and the assistant's reply to it."""
+        turns = self._turns(name)
+        examples = {
+            at
+            for at, ((_, asked), (role, _)) in enumerate(pairwise(turns))
+            if role == "assistant" and not _PLACEHOLDER.search(asked)
+        }
+        rest = [turn for at, turn in enumerate(turns) if not examples & {at, at - 1}]
+        return _as_messages(rest, values)
+
+    def _turns(self, name: str) -> list[Turn]:
         opening, *parts = _TURN.split(self._templates[name])
         turns = [("user", opening), *zip(parts[::2], parts[1::2], strict=True)]
-        return convert_to_messages(
-            (role.lower(), _fill(text, values)) for role, text in turns if text.strip()
-        )
+        return [(role.lower(), text) for role, text in turns if text.strip()]
 
     def _replace_from(self, folder: Path) -> None:
         files = [path for path in sorted(folder.glob("*")) if path.suffix.lower() == ".md"]
@@ -65,6 +80,10 @@ def show_passage(number: int, passage: Passage) -> str:
 
 def show_passages(passages: Sequence[Passage]) -> str:
     return "\n".join(show_passage(number, passage) for number, passage in enumerate(passages, 1))
+
+
+def _as_messages(turns: Sequence[Turn], values: dict[str, object]) -> list[BaseMessage]:
+    return convert_to_messages((role, _fill(text, values)) for role, text in turns)
 
 
 def _fill(template: str, values: dict[str, object]) -> str:

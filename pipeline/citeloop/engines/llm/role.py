@@ -12,7 +12,8 @@ from citeloop.errors import QuestionError
 from citeloop.passages import Passage
 from citeloop.settings import Settings
 
-ROOM_FOR_CORRECTIONS = 100
+ROOM_FOR_CORRECTIONS = 200
+LEAST_ROOM_FOR_EVIDENCE = 400
 
 
 @dataclass(frozen=True)
@@ -28,8 +29,10 @@ class Role:
         self, name: str, passages: Sequence[Passage], **values: str
     ) -> list[BaseMessage]:
         """The prompt with as many of the first passages as the context window holds."""
-        bare = self.prompts.messages(name, passages="", **values)
-        room = prompt_room(self.settings) - count_messages(bare) - ROOM_FOR_CORRECTIONS
+        window, render = prompt_room(self.settings) - ROOM_FOR_CORRECTIONS, self.prompts.messages
+        if window - count_messages(render(name, passages="", **values)) < LEAST_ROOM_FOR_EVIDENCE:
+            render = self.prompts.without_examples
+        room = window - count_messages(render(name, passages="", **values))
         shown = fit(passages, room, lambda passage: show_passage(0, passage))
         if not shown:
             frame = count_tokens(show_passage(0, replace(passages[0], text="")))
@@ -38,7 +41,7 @@ class Role:
                     "The question leaves no room for evidence. Raise --context-window."
                 )
             shown = [replace(passages[0], text=start)]
-        return self.prompts.messages(name, passages=show_passages(shown), **values)
+        return render(name, passages=show_passages(shown), **values)
 
 
 def count_messages(messages: Sequence[BaseMessage]) -> int:

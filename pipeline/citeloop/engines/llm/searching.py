@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from citeloop.engines.llm.answerer import passages_of
+from citeloop.engines.llm.guessing import is_one_step, passages_of
 from citeloop.engines.llm.role import Role
 from citeloop.engines.local.phrasing import parts_of, plain_question
 from citeloop.ports import Grader, Grading, Hit, Inquiry, Query, Rewriter
@@ -56,8 +56,7 @@ class LocalFirstGrader:
                 found = [replace(hit, grade=None) for hit in grading.hits if hit.query == part]
                 alone = replace(inquiry, text=part.text, background="")
                 kept += self._local.grade(alone, found).kept[:1]
-        is_one_step = not any(hit.query.via or hit.query.hop for hit in kept)
-        return replace(grading, kept=kept[:PASSAGES_FOR_ONE_STEP] if is_one_step else kept)
+        return replace(grading, kept=kept[:PASSAGES_FOR_ONE_STEP] if is_one_step(kept) else kept)
 
 
 class LocalFirstRewriter:

@@ -7,8 +7,6 @@ from functools import partial
 from citeloop.engines.local.analyst import Analyst
 from citeloop.engines.local.anchors import may_answer
 from citeloop.engines.local.catalogue import ENGLISH
-from citeloop.engines.local.deciding import score_sentences
-from citeloop.engines.local.excerpts import Excerpt
 from citeloop.engines.local.links import FollowUp, links_from
 from citeloop.engines.local.need import Need
 from citeloop.engines.local.phrasing import parts_of
@@ -40,10 +38,6 @@ class LocalGrader:
         need = self._analyst.need_of(inquiry)
         graded = self._read(need, hits[: max(limit, _MOST_GRADED)])
         return sorted(graded, key=partial(standing, need), reverse=True)[:limit]
-
-    def likeliest_sentence(self, inquiry: Inquiry, kept: Sequence[Hit]) -> Excerpt | None:
-        scored = score_sentences(self._analyst.need_of(inquiry), kept, self._relevance)
-        return scored[0].excerpt if scored else None
 
     def grade(self, inquiry: Inquiry, hits: Sequence[Hit]) -> Grading:
         need = self._analyst.need_of(inquiry)
