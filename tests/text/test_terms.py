@@ -1,7 +1,7 @@
 import unicodedata
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from citeloop.text.terms import indexed_terms, terms
@@ -48,6 +48,7 @@ def test_spellings_that_mean_the_same_meet(language, one, other):
 
 
 @settings(derandomize=True, max_examples=200, deadline=None)
+@example("ვიტამინი ა", "xx")
 @given(st.text() | st.text("aZé-_.,'1 猫の한\u0301"), st.sampled_from(["en", "fr", "zh", "xx"]))
 def test_a_text_is_found_by_each_of_its_terms(text, language):
     found = terms(text, language)

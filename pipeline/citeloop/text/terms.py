@@ -8,7 +8,7 @@ from tantivy import Filter, TextAnalyzer, TextAnalyzerBuilder, Tokenizer
 
 from citeloop.text.stopwords import SNOWBALL_LANGUAGES, UNSPACED_QUESTION_WORDS, count_stop_words
 
-TERMS_VERSION = 1
+TERMS_VERSION = 2
 """Raise it whenever the same text would give other terms: indexes then rebuild."""
 
 _MAX_TERM_LENGTH = 100
@@ -63,7 +63,8 @@ def indexed_terms(text: str, language: str) -> list[str]:
     """The terms, and each unspaced character by itself, so that a one-character word is found."""
     if text.isascii():
         return terms(text, language)
-    paired = [term for term in terms(text, language) if len(term) > 1 or term < "\u0e00"]
+    found = terms(text, language)
+    paired = [term for term in found if len(term) > 1 or not _UNSPACED_RUN.match(term)]
     return paired + list("".join(_UNSPACED_RUN.findall(_normalize(text))))
 
 
