@@ -129,7 +129,7 @@ class Rewriter(Protocol):
 
 class Answerer(Protocol):
     def answer(self, inquiry: Inquiry, kept: Sequence[Hit], rejected: Sequence[str]) -> Draft:
-        """`rejected` says what was wrong with each earlier draft."""
+        """`rejected` says what was wrong with the draft before, if it failed."""
 
 
 class Translator(Protocol):

@@ -77,6 +77,18 @@ def test_a_rejected_draft_earns_another():
     assert (record.answer, len(record.trace.rejected)) == ("weekly", 1)
 
 
+def test_only_the_draft_right_after_a_rejection_is_told_of_it():
+    told = []
+
+    class Listening(Script):
+        def answer(self, inquiry, kept, rejected):
+            told.append(len(rejected))
+            return super().answer(inquiry, kept, rejected)
+
+    assert ask(Listening([INVENTED, Draft(None), TRUE])).answer == "weekly"
+    assert told == [0, 1, 0]
+
+
 def test_an_uncertain_answer_is_withheld_unless_the_call_lowers_the_bar():
     unsure = replace(TRUE, confidence=0.3)
     record = ask(Script([unsure]))

@@ -76,7 +76,8 @@ def verify_quotes(state: GenerateState) -> GenerateOutput:
 
 def build_generate(services: Services) -> Graph:
     def draft_answer(state: GenerateInput) -> dict[str, Draft]:
-        kept, rejected = state["grading"].kept, faults(state["attempts"])
+        # A fault from before the last sound draft concerned other passages.
+        kept, rejected = state["grading"].kept, faults(state["attempts"][-1:])
         return {"draft": services.answerer.answer(state["inquiry"], kept, rejected)}
 
     def after_verifying(state: GenerateState) -> str:
