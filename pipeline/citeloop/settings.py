@@ -55,7 +55,7 @@ class Settings(Frozen):
     max_rewrites: int = Field(default=2, ge=0, le=10)
     """The most rounds of rewriting for one question."""
     min_confidence: float = Field(default=0.5, ge=0, le=1)
-    """Decline an answer whose chance of being right is lower."""
+    """Decline an answer whose chance of being right is lower. An LLM may overrule this."""
     glossary: Path | None = None
     """A file of terms that mean the same, one group a line, separated by commas."""
 

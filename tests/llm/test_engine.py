@@ -109,14 +109,53 @@ def test_a_yes_cannot_take_its_figure_from_the_question(llm, pipeline):
     assert (record.verdict, record.llm_calls) == ("no", 2)
 
 
+@pytest.mark.parametrize("text", ["Yes, backups are encrypted.", "Yes.", "No, they are not."])
+def test_a_verdict_needs_more_than_a_quote_on_the_same_subject(llm, pipeline, text):
+    llm.script(answer(text, "Backups run weekly."))
+    files = POLICIES | {"laptops.md": "Laptops are encrypted."}
+    record = ask(pipeline(files), "Are backups encrypted?")
+    assert (record.status, record.verdict) == ("error", None)
+    assert "do not say" in record.error
+
+
+@pytest.mark.parametrize("question", ["员工能不能远程办公？", "员工可否远程办公？"])
+def test_a_chinese_yes_no_question_gets_its_verdict(llm, pipeline, question):
+    llm.script(answer("员工可以远程办公。", "员工可以远程办公", verdict="yes"))
+    assert ask(pipeline({"办公.md": "员工可以远程办公。"}), question).verdict == "yes"
+
+
+@pytest.mark.parametrize(
+    ("text", "status"),
+    [("差旅费需要在15天内报销。", "answered"), ("差旅费由财务总监审批后在月底发放。", "error")],
+)
+def test_a_chinese_answer_may_be_reworded_but_not_made_up(llm, pipeline, text, status):
+    llm.script(answer(text, "十五天内"))
+    built = pipeline({"差旅.md": "差旅费须在十五天内报销。"})
+    assert ask(built, "差旅费多久内报销？").status == status
+
+
+def test_words_that_occur_twice_are_cited_from_the_passage_that_was_named(llm, pipeline):
+    def name_the_retention(request):
+        number = 1 + ["Retention" in text for text in request.passages].index(True)
+        return answer("Backups are kept for 30 days.", "30 days", passage=number)
+
+    llm.script(name_the_retention)
+    files = {
+        "a.md": "# Backups\n\nRetention: 30 days.",
+        "b.md": "Backup logs are kept for 30 days.",
+    }
+    assert cited(ask(pipeline(files))) == [("a.md", "Retention: 30 days.")]
+
+
 def test_a_factual_question_gets_no_verdict(llm, pipeline):
     llm.script(RIGHT | {"verdict": "yes", "conflict": True})
     record = ask(pipeline())
     assert (record.verdict, record.flags) == (None, [])
 
 
-def test_documents_that_disagree_are_flagged(llm, pipeline):
-    llm.script(answer("35 or 90 days", "kept for 35 days", "kept for 90 days", conflict=True))
+@pytest.mark.parametrize("text", ["35 or 90 days", "The passages do not agree: 35 or 90 days."])
+def test_documents_that_disagree_are_flagged(llm, pipeline, text):
+    llm.script(answer(text, "kept for 35 days", "kept for 90 days", conflict=True))
     record = ask(pipeline(POLICIES | {"old.md": "Backups are kept for 90 days."}))
     assert record.flags == ["conflict"]
     assert [source for source, _ in cited(record)] == ["backup.md", "old.md"]

@@ -23,7 +23,8 @@ SOUND = "The Birch plan costs $20 a month [1]. The Cedar plan costs $90 a month 
 def model(plan=(BIRCH, CEDAR), further=(), paragraphs=(SOUND,), facts=FACTS):
     def reply(request):
         if request.schema == "Answer":
-            return facts.get(request.last.rpartition("Question: ")[2], answer(None))
+            question = request.last.rpartition("Question: ")[2].partition("\n")[0]
+            return facts.get(question, answer(None))
         return {
             "Plan": {"questions": list(plan)},
             "Review": {"questions": list(further)},

@@ -17,6 +17,7 @@ from citeloop.text.quotes import find_quote
         ("final cafe\u0301", "A ﬁnal café.", "ﬁnal café"),
         ("十五天内报销", "差旅费须在十五天内报销。", "十五天内报销"),
         ('{"retries": 3}', 'Set {"retries": 3} here', '{"retries": 3}'),
+        ("called it 'final' then", 'He called it "final" then.', 'called it "final" then'),
         ("5 days", "35 days or 5 days", "5 days"),
     ],
 )

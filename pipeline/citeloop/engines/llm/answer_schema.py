@@ -1,6 +1,6 @@
 """The reply that the answering call is asked for."""
 
-from typing import Any
+from typing import Any, Self
 
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
@@ -27,8 +27,12 @@ class Answer(BaseModel):
 
     @model_validator(mode="before")
     @classmethod
-    def forgive_near_misses(cls, reply: dict[str, Any]) -> dict[str, Any]:
-        """Where no schema is enforced, models write "Yes", or a quote as a bare string."""
+    def forgive_near_misses(cls, reply: Any) -> Any:
+        """Where no schema is enforced, models write "Yes", a bare quote, or a `Judgement`."""
+        if not isinstance(reply, dict):
+            return reply
+        if reply.get("unanswered") is True:
+            return {"answer": None, "missing": reply.get("missing")}
         quotes = reply.get("quotes") or []
         listed = quotes if isinstance(quotes, list) else [quotes]
         return reply | {
@@ -41,6 +45,8 @@ class Answer(BaseModel):
 class Judgement(BaseModel):
     # Asked for where the passages are doubtful. A small model answers anything, unless declining
     # is the default and comes first. With the answer nested, it then writes nothing more.
+    model_config = ConfigDict(title="Answer")
+
     unanswered: bool
     reply: Answer | None = None
     missing: str | None = None
@@ -48,7 +54,14 @@ class Judgement(BaseModel):
     @model_validator(mode="before")
     @classmethod
     def forgive_flat_replies(cls, reply: dict[str, Any]) -> dict[str, Any]:
-        return {"unanswered": False, "reply": reply} | reply if "answer" in reply else reply
+        is_flat = "answer" in reply and not reply.get("reply")
+        return {"unanswered": False, **reply, "reply": reply} if is_flat else reply
+
+    @model_validator(mode="after")
+    def require_a_reply_if_answered(self) -> Self:
+        if not (self.unanswered or self.reply):
+            raise ValueError('"reply" is needed unless "unanswered" is true')
+        return self
 
 
 def answer_in(reply: Answer | Judgement) -> Answer:

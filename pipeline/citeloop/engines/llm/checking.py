@@ -6,11 +6,16 @@ from dataclasses import replace
 
 from citeloop.engines.llm import grounding
 from citeloop.engines.llm.answer_schema import VERDICTS, Answer
+from citeloop.engines.local.engine import LocalEngine
 from citeloop.engines.local.phrasing import plain_question
+from citeloop.engines.local.words import terms_of
 from citeloop.passages import Passage
-from citeloop.ports import Draft, Grader, Hit, Inquiry, Query, Quote
+from citeloop.ports import Draft, Hit, Inquiry, Query, Quote
 from citeloop.records import Flag, Verdict
 from citeloop.text.language import detect_language
+
+_MOST_OF_A_QUESTION = 0.5
+_RELEVANT_GRADE = 0.5
 
 _OPENING_VERDICT = re.compile(r"^(yes|no)\s*($|[,.:;!—–])", re.IGNORECASE)
 _DECLINES = re.compile(
@@ -21,13 +26,13 @@ _DECLINES = re.compile(
 
 
 class AnswerChecker:
-    def __init__(self, local_grader: Grader) -> None:
-        self._local_grader = local_grader
+    def __init__(self, local: LocalEngine) -> None:
+        self._local = local
 
     def check(self, reply: Answer, inquiry: Inquiry, passages: Sequence[Passage]) -> Draft:
         """`passages` are in the order in which the prompt numbers them."""
         answer = (reply.answer or "").strip()
-        if not answer or _DECLINES.match(answer):
+        if not answer or (_DECLINES.match(answer) and not reply.conflict):
             return Draft(None, missing=reply.missing or "")
         topic = f"{inquiry.text} {answer}"
         located = [grounding.locate(q.text, passages, q.passage, topic) for q in reply.quotes]
@@ -61,15 +66,27 @@ class AnswerChecker:
             return "A figure in the answer neither occurs in the quotes nor follows from them."
         claim = _OPENING_VERDICT.sub("", answer, count=1)
         bears = grounding.is_drawn_from(claim, inquiry.text, excerpts)
-        if bears is None or (verdict and not bears):
-            bears = self._bear_on_question(inquiry, excerpts)
+        if verdict and not bears:
+            bears = self._could_decide(inquiry, excerpts)
+        elif bears is None:
+            bears = grounding.shares_a_term(inquiry.text, excerpts) or bool(
+                self._relevant(inquiry, excerpts)
+            )
         return None if bears else "The quotes do not say what the answer says."
 
-    def _bear_on_question(self, inquiry: Inquiry, excerpts: list[Passage]) -> bool:
-        if grounding.shares_a_term(inquiry.text, excerpts):
+    def _could_decide(self, inquiry: Inquiry, excerpts: list[Passage]) -> bool:
+        """A shared subject is not enough: "Backups run weekly" does not make them encrypted."""
+        need = self._local.analyst.need_of(inquiry)
+        if need.coverage(frozenset().union(*map(terms_of, excerpts))) > _MOST_OF_A_QUESTION:
             return True
+        return any(
+            hit.passage.language != need.language or (hit.grade or 0) > _RELEVANT_GRADE
+            for hit in self._relevant(inquiry, excerpts)
+        )
+
+    def _relevant(self, inquiry: Inquiry, excerpts: list[Passage]) -> list[Hit]:
         hits = [Hit(excerpt, Query(inquiry.text)) for excerpt in excerpts]
-        return bool(self._local_grader.grade(inquiry, hits).kept)
+        return self._local.grader.grade(inquiry, hits).kept
 
 
 def _verdict(reply: Answer, answer: str, question: str) -> Verdict | None:

@@ -44,7 +44,7 @@ class LlmEngine:
         )
         self.rewriter = LocalFirstRewriter(local.rewriter, rewriting)
         guesser = Guesser(local, settings.min_confidence)
-        self.answerer = LlmAnswerer(writing, guesser, AnswerChecker(local.grader))
+        self.answerer = LlmAnswerer(writing, guesser, AnswerChecker(local))
         self.translator = LlmTranslator(writing, settings.language) if settings.language else None
         self.fingerprint = digest(
             identities,

@@ -11,6 +11,8 @@ from citeloop.text.sentences import sentence_spans
 from citeloop.text.terms import terms
 
 ENOUGH_SHARED_TERMS = 4
+ENOUGH_SHARED_IDEOGRAPHS = 12
+_IDEOGRAPH = re.compile("[\u3400-\u9fff]")
 _WRAPPING = " \n\"'“”„«»「」….。"
 
 
@@ -19,12 +21,12 @@ def locate(
 ) -> tuple[Passage, str] | None:
     """The passage that holds the quote, and its whole sentences: a fragment could drop a "not".
 
-    Where the words occur more than once, the place closest to `topic` wins, and then the passage
-    whose number was claimed.
+    Where the words occur more than once, the passage whose number was claimed wins, and then the
+    place closest to `topic`.
     """
     named = dict(enumerate(passages, 1)).get(claimed or 0)
     fit = {
-        (passage, text): (len(_terms(topic, passage) & _terms(text, passage)), passage == named)
+        (passage, text): (passage == named, len(_terms(topic, passage) & _terms(text, passage)))
         for passage in passages
         for text in _sentences_holding(quote, passage)
     }
@@ -37,9 +39,10 @@ def is_drawn_from(answer: str, question: str, excerpts: Sequence[Passage]) -> bo
     None where words cannot tell: it adds nothing, or is in another language.
     """
     source = excerpts[0]
-    added = {term for term in _terms(answer, source) - _terms(question, source) if term.isalpha()}
-    quoted = set().union(*(_terms(excerpt.search_text, source) for excerpt in excerpts))
-    if added and len(added & quoted) >= min(len(added) // 2 + 1, ENOUGH_SHARED_TERMS):
+    added = {word for word in _words(answer, source) - _words(question, source) if word.isalpha()}
+    quoted = set().union(*(_words(excerpt.search_text, source) for excerpt in excerpts))
+    enough = ENOUGH_SHARED_IDEOGRAPHS if _IDEOGRAPH.search(answer) else ENOUGH_SHARED_TERMS
+    if added and len(added & quoted) >= min(len(added) // 2 + 1, enough):
         return True
     translated = detect_language(f"{question} {answer}", [source.language]) != source.language
     # A figure has its own check, and may come with a word or two, such as "in total".
@@ -71,6 +74,12 @@ def _sentences_holding(quote: str, passage: Passage) -> list[str]:
         edges = [edge for span in (match.span(), *touched) for edge in span]
         stretches.append(text[min(edges) : max(edges)])
     return [stretch for stretch in stretches if find_quote(words, stretch)]
+
+
+def _words(text: str, passage: Passage) -> set[str]:
+    """Ideographs count singly: in pairs, one changed character would make two new words."""
+    found = _terms(text, passage)
+    return {word for term in found for word in _IDEOGRAPH.findall(term) or [term]}
 
 
 def _terms(text: str, passage: Passage) -> set[str]:

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from citeloop.engines.llm.hits import is_one_step, passages_of
 from citeloop.engines.local.confidence import most_likely
-from citeloop.engines.local.conflicts import is_rival
+from citeloop.engines.local.conflicts import speaks_as_fully
 from citeloop.engines.local.engine import LocalEngine
 from citeloop.engines.local.excerpts import Excerpt, excerpts_of
 from citeloop.passages import Passage
@@ -18,7 +19,7 @@ class Guess:
     words: str
     excerpt: Excerpt
     passages: list[Passage]
-    """Those that the model should read."""
+    """Those that the model should read, the excerpt's first."""
 
     @property
     def lead(self) -> Passage:
@@ -38,7 +39,8 @@ class Guesser:
         best = most_likely(self._local.answerer.candidates(inquiry, kept))
         if not best or best.confidence < self._min_confidence:
             return None
-        excerpt, passages = best.excerpts[0], passages_of(kept)
+        excerpt = best.excerpts[0]
+        passages = sorted(passages_of(kept), key=lambda passage: passage != excerpt.passage)
         is_span = best.form in ("span", "span_in_a_manual") and best.answer in excerpt.text
         if is_span and best.confidence >= SURE and is_one_step(kept):
             passages = [p for p in passages if self._may_bear_on(inquiry, excerpt, p)]
@@ -51,12 +53,4 @@ class Guesser:
         if passage == sure.passage or passage.topic != sure.passage.topic:
             return True
         need = self._local.analyst.need_of(inquiry)
-        return any(is_rival(need, sure, other) for other in excerpts_of(passage))
-
-
-def passages_of(hits: Sequence[Hit]) -> list[Passage]:
-    return list(dict.fromkeys(hit.passage for hit in hits))
-
-
-def is_one_step(hits: Sequence[Hit]) -> bool:
-    return not any(hit.query.via or hit.query.hop for hit in hits)
+        return any(speaks_as_fully(need, sure, other) for other in excerpts_of(passage))

@@ -51,7 +51,7 @@ def parse(text: str, schema: type[Schema]) -> Schema:
         return schema.model_validate(found)
     except ValidationError as error:
         problem = error.errors()[0]
-        where = ".".join(map(str, problem["loc"]))
+        where = ".".join(map(str, problem["loc"])) or schema.__name__
         raise MalformedReplyError(f"has a bad {where!r} ({problem['msg'].lower()})") from None
 
 

@@ -26,22 +26,25 @@ class Role:
     settings: Settings
 
     def prompt_over(
-        self, name: str, passages: Sequence[Passage], **values: str
+        self, name: str, passages: Sequence[Passage], at_least: int = 1, /, **values: str
     ) -> list[BaseMessage]:
-        """The prompt with as many of the first passages as the context window holds."""
-        window, render = prompt_room(self.settings) - ROOM_FOR_CORRECTIONS, self.prompts.messages
-        if window - count_messages(render(name, passages="", **values)) < LEAST_ROOM_FOR_EVIDENCE:
+        """The prompt with as many of the first passages as fit, `at_least` if one must be cut."""
+        render = self.prompts.messages
+        if self._room_beside(render(name, passages="", **values)) < LEAST_ROOM_FOR_EVIDENCE:
             render = self.prompts.without_examples
-        room = window - count_messages(render(name, passages="", **values))
+        room = self._room_beside(render(name, passages="", **values))
         shown = fit(passages, room, lambda passage: show_passage(0, passage))
+        if len(shown) < at_least:
+            cut = passages[len(shown)]
+            others = count_tokens(show_passages([*shown, replace(cut, text="")]))
+            if start := fit_text(cut.text, room - others):
+                shown.append(replace(cut, text=start))
         if not shown:
-            frame = count_tokens(show_passage(0, replace(passages[0], text="")))
-            if not (start := fit_text(passages[0].text, room - frame)):
-                raise QuestionError(
-                    "The question leaves no room for evidence. Raise --context-window."
-                )
-            shown = [replace(passages[0], text=start)]
+            raise QuestionError("The question leaves no room for evidence. Raise --context-window.")
         return render(name, passages=show_passages(shown), **values)
+
+    def _room_beside(self, prompt: Sequence[BaseMessage]) -> int:
+        return prompt_room(self.settings) - count_messages(prompt) - ROOM_FOR_CORRECTIONS
 
 
 def count_messages(messages: Sequence[BaseMessage]) -> int:

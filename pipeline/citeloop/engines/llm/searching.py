@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from pydantic import BaseModel, Field
 
-from citeloop.engines.llm.guessing import is_one_step, passages_of
+from citeloop.engines.llm.hits import is_one_step, passages_of
 from citeloop.engines.llm.role import Role
 from citeloop.engines.local.phrasing import parts_of, plain_question
 from citeloop.ports import Grader, Grading, Hit, Inquiry, Query, Rewriter

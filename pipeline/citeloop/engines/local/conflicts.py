@@ -31,10 +31,13 @@ _LIKENESS_OF_A_DENIAL = 0.6
 
 def is_rival(need: Need, best: Excerpt, other: Excerpt) -> bool:
     """It is from another document, and speaks of the same thing just as fully."""
+    return other.passage.source != best.passage.source and speaks_as_fully(need, best, other)
+
+
+def speaks_as_fully(need: Need, best: Excerpt, other: Excerpt) -> bool:
     ours, theirs = best.terms_with_topic, other.terms_with_topic
     return (
-        other.passage.source != best.passage.source
-        and all(term in theirs for term in need.name_terms if term in ours)
+        all(term in theirs for term in need.name_terms if term in ours)
         and need.coverage(theirs) >= need.coverage(ours) - _COVERAGE_OF_A_RIVAL
     )
 

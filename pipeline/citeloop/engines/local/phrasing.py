@@ -55,7 +55,7 @@ _WANTS_PROSE = re.compile(
     re.IGNORECASE,
 )
 _OTHER_YES_NO = re.compile(
-    r"吗\W*$|是否|能否|有没有|是不是|可不可以|(?:ますか|ですか)\W*$|^\W*(?:ist|sind|hat|haben|"
+    r"吗\W*$|是否|能否|有没有|可否|(\w)不\1|(?:ますか|ですか)\W*$|^\W*(?:ist|sind|hat|haben|"
     r"gibt|kann|können|wird|werden|wurden?|muss|müssen|darf|dürfen|est-ce|czy|\w+-(?:vous|ils?|elles?))\b",
     re.IGNORECASE,
 )
