@@ -54,12 +54,17 @@ def test_the_model_may_overrule_the_guess(llm, pipeline):
     assert record.citations[0].quote == "Since May, that period is 60 days."
 
 
-def test_a_sure_guess_leaves_out_its_topics_other_passages_but_not_a_rival(llm, pipeline):
+def test_a_sure_guess_leaves_out_its_topics_other_passages(llm, pipeline):
     llm.script(RIGHT)
-    record = ask(pipeline(on_one_topic("now.md", "old.md", "aside.md")))
-    assert sum(passage.kept for passage in record.trace.rounds[-1].passages) == 3
-    shown = [word in llm.requests[0].last for word in ("35 days", "90 days", "Restoring")]
-    assert shown == [True, True, False]
+    record = ask(pipeline(on_one_topic("now.md", "aside.md")))
+    assert sum(passage.kept for passage in record.trace.rounds[-1].passages) == 2
+    assert llm.requests[0].passages == ["35 days", "Backups are kept for 35 days."]
+
+
+def test_a_guess_does_not_hide_another_document_that_disagrees(llm, pipeline):
+    llm.script(RIGHT)
+    ask(pipeline(on_one_topic("now.md", "old.md")))
+    assert all(days in llm.requests[0].last for days in ("35 days", "90 days"))
 
 
 def test_a_sure_guess_does_not_hide_a_later_rule_of_its_own_document(llm, pipeline):
