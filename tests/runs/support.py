@@ -18,10 +18,10 @@ DESKS = [f"How many desks does the {city} office have?" for city in CITIES]
 
 
 def reads_the_figure(request):
-    """A model that answers with the first figure in its best passage."""
+    """A model that answers with the figure of the first sentence that has one."""
     if request.schema == "Searches":
         return {"queries": []}
-    found = re.search(r"[^.\n]*?(\d+ \w+)[^.\n]*\.", request.passages[0])
+    found = re.search(r"[^.\n]*?(\d+ \w+)[^.\n]*\.", "\n".join(request.passages))
     return answer(found[1], found[0].strip()) if found else answer(None)
 
 
