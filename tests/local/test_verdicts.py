@@ -5,7 +5,7 @@ import random
 import pytest
 
 from citeloop import Citeloop
-from citeloop.engines.local.limits import meets_limit
+from citeloop.text.limits import meets_limit
 
 POLICY = """# Workplace rules
 

@@ -8,12 +8,12 @@ from citeloop.engines.local.confidence import LIKELY, Candidate, Odds, log_odds
 from citeloop.engines.local.conflicts import is_rival
 from citeloop.engines.local.evidence import EvidenceReader, Sentence
 from citeloop.engines.local.excerpts import as_one_text
-from citeloop.engines.local.limits import meets_limit
 from citeloop.engines.local.phrasing import is_denial
 from citeloop.engines.local.question import ParsedQuestion
 from citeloop.models.onnx.judge import Judgement
 from citeloop.ports import Hit
 from citeloop.records import Verdict
+from citeloop.text.limits import meets_limit
 
 SURE_ENOUGH = 0.55
 """Below this confidence, a person gets the evidence and no verdict."""
