@@ -185,6 +185,12 @@ def test_each_part_of_a_question_is_answered_from_its_own_document(collection):
     assert partly.flags == ["partial"]
 
 
+def test_two_question_words_each_get_their_answer(collection):
+    files = {"a.md": "The company was founded in Leeds in 2009."}
+    record = collection(files).ask("Where and when was the company founded?")
+    assert (record.answer, record.flags) == ("Leeds\n2009", [])
+
+
 @pytest.mark.parametrize(
     ("sentence", "question", "first", "second"),
     [

@@ -37,6 +37,18 @@ def test_only_separate_questions_are_parts():
     assert len(parts_of("Are laptops and phones encrypted?")) == 1
 
 
+@pytest.mark.parametrize(
+    ("question", "parts"),
+    [
+        ("Where and how is data kept?", ["Where is data kept?", "how is data kept?"]),
+        ("When, where, and how often?", ["When?", "where?", "how often?"]),
+        ("Who and what is insured? By whom?", ["Who is insured?", "what is insured?", "By whom?"]),
+    ],
+)
+def test_question_words_in_a_row_share_the_rest(question, parts):
+    assert parts_of(question) == parts
+
+
 def test_codes_and_years_are_not_taken_for_each_other():
     text = "KV-2014 in FY19, FY2020 and 2021 cost 2,022.50"
     assert (codes_in(text), years_in(text)) == (["KV-2014"], {"2019", "2020", "2021"})

@@ -11,6 +11,7 @@ WRAPPED = "The Facilities Manager owns the policy and walks each site with a\nch
     ("text", "language", "sentences"),
     [
         ("Ask Dr. Lee. It is 3.5 m.", "en", ["Ask Dr. Lee.", "It is 3.5 m."]),
+        ("See Sch. 2, para. 4. It binds.", "en", ["See Sch. 2, para. 4.", "It binds."]),
         ('He said "No." Then he left.', "en", ['He said "No."', "Then he left."]),
         ("Rules:\n* Lock up\n2. Sign in", "en", ["Rules:", "Lock up", "Sign in"]),
         (WRAPPED, "en", [WRAPPED]),

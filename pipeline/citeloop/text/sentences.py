@@ -14,7 +14,8 @@ _ENDING = re.compile(
 )
 _ABBREVIATION = re.compile(
     r"(?:\b(?:[^\W\d]|Mrs?|Ms|Dr|Prof|St|Mt|Jr|Sr|Inc|Ltd|Co|Corp|No|Nos|Nr|Art|Sec|Fig|Vol|Gen|"
-    r"Rev|Lt|Col|Bros|Mme|vs|ca|cf|al|approx|bzw|vgl|ggf|Abs|Chr|Jan|Feb|Aug|Sept?|Oct|Nov|Dec))$"
+    r"Rev|Lt|Col|Bros|Mme|vs|ca|cf|al|approx|bzw|vgl|ggf|Abs|Chr|Jan|Feb|Aug|Sept?|Oct|Nov|Dec|"
+    r"[Pp]aras?|cl|pp|Ch|Sch|Reg|Tel))$"
 )
 _ORDINAL = re.compile(r"(?:^|\s)\d{1,2}$")
 _WRITE_ORDINALS_WITH_A_STOP = {"de", "da", "no", "nb", "fi", "cs", "hu", "pl", "tr"}

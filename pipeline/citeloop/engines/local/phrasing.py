@@ -90,8 +90,12 @@ _CHOICE = re.compile(
     r" (?:the )?[\"“]?[A-Z\d][^,]* or (?:the )?[\"“]?[A-Z\d][^,]*$"
 )
 _OTHER_QUESTION_WORD = re.compile(r"何|いつ|どこ|誰|どの|どう|いく|なぜ")
+_QUESTION_WORD = rf"(?:{_ASKS_FACT}|how|why)\b"
+_SEVERAL_QUESTION_WORDS = re.compile(
+    rf"(?:{_QUESTION_WORD}(?:, |,? and ))+{_QUESTION_WORD}", re.IGNORECASE
+)
 _PART_BREAK = re.compile(
-    rf"(?<=\?)\s+(?=\w)|(?<=？)(?=\w)|[,;]? and,? (?:if so,? )?(?=(?:how|why|{_ASKS_FACT})\b)"
+    rf"(?<=\?)\s+(?=\w)|(?<=？)(?=\w)|[,;]? and,? (?:if so,? )?(?={_QUESTION_WORD})"
     rf"|[,;] and (?={_AUXILIARY}\b)",
 )
 NEGATION = re.compile(
@@ -153,7 +157,10 @@ def put_to_the_reader(requirement: str) -> str:
 
 
 def parts_of(question: str) -> list[str]:
-    """The separate things that one question asks."""
+    """The separate things that one question asks. "Where and how is it kept?" asks two."""
+    if words := _SEVERAL_QUESTION_WORDS.match(question):
+        shared, *others = _PART_BREAK.split(question[words.end() :])
+        return [word + shared for word in re.split(",? and |, ", words[0])] + others
     return [part for part in _PART_BREAK.split(question) if part.strip()]
 
 
