@@ -110,7 +110,7 @@ class Pipeline:
             raise InputError("The query is empty. Type what to search for.")
         inquiry = Inquiry(query, self.settings.source, document=document)
         hits = self.local.retriever.retrieve(inquiry, Query(query))
-        ranked = self.local.grader.rank(inquiry, hits, limit)
+        ranked = self.local.ranker.rank(inquiry, hits, limit)
         return [GradedPassage.of(hit.passage, grade=hit.grade) for hit in ranked]
 
     def answer(
@@ -164,7 +164,7 @@ class Pipeline:
             self.progress,
             self.index,
             local.retriever,
-            local.grader.rank,
+            local.ranker.rank,
             local.judge,
             chat_model=self._chat_model,
         )

@@ -378,3 +378,25 @@ def test_the_sync_api_works_inside_a_running_event_loop(collection):
         return office.ask("Where is the head office?"), await office.aask("Where is the office?")
 
     assert [record.answer for record in asyncio.run(as_in_a_notebook())] == ["Leeds", "Leeds"]
+
+
+LEASE = """# Lease
+
+This Lease is made on 3 May 2021 by and between Oak Estates, Inc., a Delaware corporation with its
+office at 4 Mill Road, Dover ("Landlord"), and {}, an Ohio company with its office at 9 High Street,
+Akron ("Tenant").
+
+## Rent
+
+The Tenant pays the rent. The parties to this Lease are independent contractors.
+"""
+
+
+def test_the_parties_are_read_from_the_opening_of_the_agreement_that_is_meant(collection):
+    leases = collection({"a.md": LEASE.format("Elm Stores LLC"), "b.md": LEASE.format("Ash LLC")})
+    for question in ("Who are the parties?", "Which companies entered into this contract?"):
+        record = leases.ask(question, document="a.md", type="list")
+        assert record.value == ["Oak Estates, Inc.", "Elm Stores LLC"]
+        assert record.citations[0].quote.startswith("between Oak Estates")
+    assert "Oak" not in (leases.ask("Which party pays the rent?", document="a.md").answer or "")
+    assert leases.ask("Who are the parties?").answer != "Oak Estates, Inc.; Elm Stores LLC"

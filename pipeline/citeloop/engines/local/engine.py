@@ -8,6 +8,7 @@ from citeloop.engines.local.answerer import LocalAnswerer
 from citeloop.engines.local.evidence import EvidenceReader
 from citeloop.engines.local.glossary import Glossary
 from citeloop.engines.local.grader import LocalGrader
+from citeloop.engines.local.parties import Parties
 from citeloop.engines.local.question import QuestionParser
 from citeloop.engines.local.relevance import Relevance
 from citeloop.engines.local.retriever import Embedders, HybridRetriever
@@ -46,13 +47,14 @@ class LocalEngine:
         self.retriever = HybridRetriever(
             index, questions, self._embedders_for, settings.evidence, filings
         )
-        self.grader = FilingGrader(LocalGrader(questions, relevance, index), filings)
+        self.ranker = FilingGrader(LocalGrader(questions, relevance, index), filings)
         self.rewriter = LocalRewriter(questions, index)
         evidence = EvidenceReader(self.judge, LocalEmbedder(ENGLISH_EMBEDDER, self.models))
         spans = SpanAnswers(settings.reader or ENGLISH_READER, self.models, evidence)
         multilingual = LocalEmbedder(MULTILINGUAL_EMBEDDER, self.models)
         self.text_answerer = LocalAnswerer(questions, evidence, spans, relevance, multilingual)
-        self.answerer = FilingAnswerer(self.text_answerer, filings)
+        answerer = FilingAnswerer(self.text_answerer, filings)
+        self.grader = self.answerer = Parties(self.ranker, answerer, questions, index, self.judge)
 
     def sync_vectors(self) -> None:
         if self._settings.vectors:
