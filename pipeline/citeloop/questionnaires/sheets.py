@@ -7,8 +7,11 @@ from datetime import datetime
 from functools import cache
 from typing import Literal, NamedTuple, Protocol
 
+from citeloop.text.xml import fit_for_xml
+
 MAX_ROWS = 1_048_576
 MAX_COLUMNS = 16_384
+_MAX_CELL_UNITS = 32_767
 EMPTY_BOXES = ("☐", "□")
 TICKED_BOX = "☒"
 
@@ -200,13 +203,9 @@ def cell_name(row: int, column: int) -> str:
     return f"{column_letters(column)}{row}"
 
 
-_UNWRITABLE = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
-_MAX_CELL_UNITS = 32_767
-
-
 def fit_for_cell(text: str) -> str:
     """The text without what a spreadsheet refuses: control characters and excess length."""
-    text = _UNWRITABLE.sub(" ", text)
+    text = fit_for_xml(text)
     if len(text) * 2 <= _MAX_CELL_UNITS or len(text.encode("utf-16-le")) <= 2 * _MAX_CELL_UNITS:
         return text
     return text.encode("utf-16-le")[: 2 * (_MAX_CELL_UNITS - 2)].decode("utf-16-le", "ignore") + "…"

@@ -1,14 +1,12 @@
 """A report as a Word document."""
 
 import io
-import re
 import zipfile
 from hashlib import blake2b
 
 from citeloop.records import Citation, place_of
 from citeloop.research.report import Report
-
-_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ud800-\udfff\ufffe\uffff]")
+from citeloop.text.xml import fit_for_xml
 
 
 def to_word(report: Report) -> bytes:
@@ -16,17 +14,17 @@ def to_word(report: Report) -> bytes:
 
     document, references = docx.Document(), report.references
     document.core_properties.author, document.core_properties.comments = "citeloop", ""
-    document.add_heading(_text(report.topic), 0)
+    document.add_heading(fit_for_xml(report.topic), 0)
     for part in report.parts:
-        document.add_heading(_text(part.heading))
+        document.add_heading(fit_for_xml(part.heading))
         for lead_in, paragraphs in part.lists:
             if lead_in:
-                document.add_paragraph(_text(lead_in)).paragraph_format.keep_with_next = True
+                document.add_paragraph(fit_for_xml(lead_in)).paragraph_format.keep_with_next = True
             for paragraph in paragraphs:
                 line = document.add_paragraph(style="List Bullet" if lead_in else None)
-                line.add_run(_text(f"{paragraph.question} ".lstrip())).bold = True
+                line.add_run(fit_for_xml(f"{paragraph.question} ".lstrip())).bold = True
                 numbers = ", ".join(str(references[cited]) for cited in paragraph.citations)
-                line.add_run(f"{_text(paragraph.text)} [{numbers}]")
+                line.add_run(f"{fit_for_xml(paragraph.text)} [{numbers}]")
                 line.add_run(paragraph.doubt and f" (check: {paragraph.doubt})").italic = True
     for heading, style, items in (
         ("Open questions", "List Bullet", report.gaps),
@@ -36,7 +34,7 @@ def to_word(report: Report) -> bytes:
         if items:
             document.add_heading(heading)
         for item in items:
-            document.add_paragraph(_text(item), style)
+            document.add_paragraph(fit_for_xml(item), style)
     document.save(file := io.BytesIO())
     with zipfile.ZipFile(file, "a") as package:
         package.comment = _checksum(package)
@@ -58,7 +56,3 @@ def _checksum(package: zipfile.ZipFile) -> bytes:
 
 def _source(cited: Citation) -> str:
     return f"“{' '.join(cited.quote.split())}” — {place_of(cited)}"
-
-
-def _text(text: str) -> str:
-    return _NOT_XML.sub(" ", text)
