@@ -239,3 +239,35 @@ def test_a_question_may_name_its_document_and_type(name):
         (None, "yes/no"),
         ("b.pdf", None),
     ]
+
+
+def with_types(name, types):
+    rows = [{"Question": f"What is fact {n}?", "Type": type} for n, type in enumerate(types, 1)]
+    if name == "q.jsonl":
+        written(name, "\n".join(map(json.dumps, rows)))
+    else:
+        save(name, [list(rows[0]), *(list(row.values()) for row in rows)])
+    return read_questionnaire(Path(name))
+
+
+@pytest.mark.parametrize("name", ["q.csv", "q.jsonl"])
+@pytest.mark.parametrize(
+    ("slip", "meant"), [("dtae", "date"), ("Duraton", "duration"), ("interger", "number")]
+)
+def test_a_misspelt_type_is_refused(name, slip, meant):
+    with pytest.raises(InputError, match=f"Question 2 of {name} .* '{slip}'. Write {meant},"):
+        with_types(name, ["", slip])
+
+
+@pytest.mark.parametrize(
+    "types", [["Mandatory", "Optional"], ["Data", "Test"], ["Current", "Planned"]]
+)
+def test_a_customers_own_type_column_is_passed_over(types):
+    found = with_types("q.csv", types)
+    assert ([question.type for question in found.questions], found.left_out) == ([None, None], [])
+
+
+def test_another_word_among_types_is_named():
+    found = with_types("q.csv", ["Dates", "Free-text", "Multiple choice"])
+    assert [question.type for question in found.questions] == ["date", "text", None]
+    assert found.left_out[0].startswith("Left out the type 'Multiple choice': the types are yes/no")

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from citeloop.errors import InputError
 from citeloop.questionnaires import wording
+from citeloop.questionnaires.answer_types import check_types, type_named
 from citeloop.questionnaires.books import BOOKS, CsvBook, open_book
 from citeloop.questionnaires.follow_ups import leans_on
 from citeloop.questionnaires.layout import AUTOMATIC, Layout
@@ -95,7 +96,9 @@ def read_questionnaire(path: Path, layout: Layout = AUTOMATIC) -> Questionnaire:
 
 def from_book(book: Book, layout: Layout, path: Path) -> Questionnaire:
     tables, left_out = select_tables(book.sheets, layout, path.name, has_ledger=bool(book.ledger()))
-    return replace(from_tables(book, tables, path), left_out=left_out)
+    found = from_tables(book, tables, path)
+    types = {id: table.under("type", row) for id, (table, row) in found.places.items()}
+    return replace(found, left_out=[*left_out, *check_types(types, path.name)])
 
 
 def from_tables(book: Book, tables: Sequence[QuestionTable], path: Path) -> Questionnaire:
@@ -149,7 +152,8 @@ def _from_json_lines(lines: Sequence[str], layout: Layout, path: Path) -> Questi
         items.append(_Item(text, label, SheetSection(section), "", document, type))
     questions = _questions(items, path)
     fields = {question.id: row for question, row in zip(questions, rows, strict=True)}
-    return Questionnaire(questions, path, fields=fields)
+    types = {question.id: item.type for question, item in zip(questions, items, strict=True)}
+    return Questionnaire(questions, path, fields=fields, left_out=check_types(types, path.name))
 
 
 def _json_fields(line: str, place: str) -> dict[str, str]:
@@ -195,7 +199,7 @@ def _questions(items: Sequence[_Item], path: Path) -> list[Question]:
                 section=section,
                 leans_on_section=bool(section) and not previous and (leans or len(places) > 1),
                 document=item.document or None,
-                type=wording.type_named(item.type),
+                type=type_named(item.type),
             )
         )
     return questions

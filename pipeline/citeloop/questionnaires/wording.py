@@ -3,7 +3,6 @@
 import re
 from typing import Literal
 
-from citeloop.records import AnswerType
 from citeloop.text.answers import NO, YES, folded
 
 Mark = Literal["approve", "reject"]
@@ -94,17 +93,6 @@ _MARKUP = re.compile(r"\s*(?:(?:`{3,}|~{3,}) ?\w*|[-=_*]{3,})\s*")
 _BRACKETED = re.compile(r"\(.*?\)|\[.*?\]", re.DOTALL)
 _WORD = re.compile(r"[^\W_]+|#")
 
-_TYPE_NAMES: dict[AnswerType, tuple[str, ...]] = {
-    "yes/no": ("yes no", "yesno", "y n", "yes or no", "boolean", "bool"),
-    "date": ("date",),
-    "number": ("number", "numeric", "integer"),
-    "money": ("money", "amount", "currency"),
-    "duration": ("duration", "period"),
-    "name": ("name",),
-    "list": ("list",),
-    "text": ("text", "free text"),
-}
-
 _APPROVALS = YES | {"ok", "okay", "x", "✓", "✔", "☑", "✅", "√", "approve", "approved", "accept"}
 _APPROVALS |= {"accepted", "通过", "同意", "批准", "确认"}
 _REJECTIONS = NO | {"reject", "rejected", "wrong", "not ok", "not approved", "✗", "✘", "❌"}
@@ -177,12 +165,6 @@ def could_be_title(text: str) -> bool:
 
 def names_a_section(text: str) -> bool:
     return bool(_NAMES_A_SECTION.match(text))
-
-
-def type_named(text: str) -> AnswerType | None:
-    """None for any other word, since a customer's Type column may say "Mandatory"."""
-    name = plain(text)
-    return next((type for type, names in _TYPE_NAMES.items() if name in names), None)
 
 
 def mark_of(text: str) -> Mark | None:
