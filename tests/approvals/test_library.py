@@ -54,7 +54,7 @@ def test_an_export_never_replaces_a_backup_with_nothing(docs, model, cli):
 
 
 def test_a_completed_questionnaire_is_checked_against_the_documents(docs, model, cli):
-    answers = {BACKUPS: "Five weeks", WARRANTY: "12 months", AUDITOR: "Holm", "Who signs?": ""}
+    answers = {BACKUPS: "Five weeks", WARRANTY: "12 months", AUDITOR: "We do", "Who signs?": ""}
     old = completed("old.csv", answers)
     result = cli("approvals", "import", old, "--date", "2020-03-01", "--docs", docs)
     assert result.stdout.startswith("3 imported.")
@@ -65,7 +65,7 @@ def test_a_completed_questionnaire_is_checked_against_the_documents(docs, model,
     backups, warranty, auditor = Citeloop(docs).answer([BACKUPS, WARRANTY, AUDITOR]).records
     assert (backups.answer, backups.citations[0].source) == ("Five weeks", "backup.md")
     assert (warranty.answer, warranty.flags) == ("24 months", ["review"])
-    assert (auditor.answer, auditor.flags) == ("Holm", ["approved"])
+    assert (auditor.answer, auditor.flags) == ("We do", ["approved"])
     assert all(part in auditor.note for part in ("2020-03-01", "years ago", "without"))
     assert "old.csv" not in auditor.note
     assert "old.csv, row 4" in cli("approvals", "list", "--docs", docs).stdout

@@ -37,7 +37,8 @@ class Applier:
             return None
         if approval.dispute or not self._in_scope(approval):
             return None
-        return self._entries.entry(decision.model_copy(update={"lapse": ""}), question).record
+        entry = self._entries.entry(decision.model_copy(update={"lapse": ""}), question)
+        return _reused(entry, entry.record) if entry.record else None
 
     def apply(self, question: Question, fresh: Record) -> Record:
         """What to show, given the engine's answer from the documents as they are now."""
@@ -65,7 +66,7 @@ class Applier:
         precedents = tuple(
             Precedent(question=entry.approval.subject, answer=entry.approval.answer)
             for entry in entries
-            if entry.approval.answer and not entry.approval.dispute
+            if entry.approval.answer and entry.state != "disputed"
         )
         return question.model_copy(update={"precedents": precedents})
 
@@ -93,13 +94,7 @@ class Applier:
             return _to_review(
                 fresh, f"The library's answer, “{answer}”, has lapsed: {entry.reason}."
             )
-        record = entry.record
-        if approval.dispute:
-            record = _to_review(
-                _suggestion(entry, record),
-                f"The answer in the library is in doubt: {approval.dispute}.",
-            )
-        return _in_place_of(fresh, record)
+        return _in_place_of(fresh, _reused(entry, entry.record))
 
     def _with_support(self, approval: Approval, fresh: Record) -> Approval:
         """An imported answer takes the engine's quotes where the two agree."""
@@ -152,7 +147,7 @@ class Applier:
         note = f"Suggested from the answer to {asked}. {approval.provenance}."
         record = _suggestion(entry, entry.record).model_copy(update={"note": note})
         rival = next((e for e in entries if disagree(e.approval.answer, approval.answer)), None)
-        if dispute := dispute_with(rival.approval) if rival else approval.dispute:
+        if dispute := dispute_with(rival.approval) if rival else entry.reason:
             record = _to_review(record, f"{note} But {dispute}.")
         return _in_place_of(fresh, record)
 
@@ -200,6 +195,16 @@ def _unseen(approval: Approval, fresh: Record) -> list[str]:
     seen += [cited.quote for cited in approval.citations]
     new = (c for c in fresh.citations if not any(find_quote(c.quote, text) for text in seen))
     return list(dict.fromkeys(cited.source for cited in new))
+
+
+def _reused(entry: Entry, record: Record) -> Record:
+    """A doubt about a name leaves the verdict standing, and one about the answer does not."""
+    if entry.state != "disputed":
+        return record
+    if not entry.approval.dispute:
+        return _to_review(record, f"{record.note} But {entry.reason}.")
+    note = f"The answer in the library is in doubt: {entry.reason}."
+    return _to_review(_suggestion(entry, record), note)
 
 
 def _suggestion(entry: Entry, record: Record) -> Record:

@@ -128,7 +128,7 @@ def says(answer: str | None, record: Record) -> bool:
 
 def disagree(one: str | None, other: str | None) -> bool:
     """Whether both cannot be right: Yes and No, 35 days and 7 days, or two bare names."""
-    if not (one and other):
+    if not (one and other) or _same_words(one, other):
         return False
     verdicts = opening_verdict(one), opening_verdict(other)
     if all(verdicts) and verdicts[0] != verdicts[1]:

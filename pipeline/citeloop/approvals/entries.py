@@ -9,6 +9,7 @@ from citeloop.answer_store.store import Store
 from citeloop.approvals.approval import Approval
 from citeloop.approvals.decisions import Decisions, ReviewDecision
 from citeloop.approvals.grounds import Ground, GroundFinder, LapsedError
+from citeloop.approvals.names import NameFinder
 from citeloop.pipeline import Pipeline
 from citeloop.records import Evidence, Frozen, Question, Record
 from citeloop.text.values import value_for
@@ -35,6 +36,7 @@ class Entries:
 
     def __init__(self, pipeline: Pipeline, database: sqlite3.Connection) -> None:
         self._evidence = pipeline.settings.evidence
+        self._names = NameFinder(pipeline.index)
         self.decisions = Decisions(database)
         self.finder = GroundFinder(pipeline.index, Store(database).hashes)
 
@@ -67,11 +69,12 @@ class Entries:
         except LapsedError as lapse:
             reason = str(lapse)
         state: State = "unsourced" if approval.is_unsourced else "standing"
+        doubt = "; and ".join(filter(None, (approval.dispute, self._doubt_on_names(approval))))
         return Entry(
             id=approval.id,
             approval=approval,
-            state="lapsed" if reason else "disputed" if approval.dispute else state,
-            reason=reason or approval.dispute,
+            state="lapsed" if reason else "disputed" if doubt else state,
+            reason=reason or doubt,
             record=record,
             revision=decision.number,
         )
@@ -86,6 +89,10 @@ class Entries:
             if other in (key, without_section(key)) or key == without_section(other)
             for answer in decision.rejected
         ]
+
+    def _doubt_on_names(self, approval: Approval) -> str:
+        names = ", ".join(f"“{name}”" for name in self._names.unknown(approval))
+        return names and f"it may be meant for one customer, as no document mentions {names}"
 
     def _grounds(self, decision: ReviewDecision) -> list[Ground]:
         approval = decision.approval

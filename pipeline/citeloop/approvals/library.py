@@ -46,15 +46,17 @@ class Approvals:
         choices: Mapping[str, str] | None = None,
         citations: Sequence[Citation] | None = None,
         reviewer: str = "",
+        origin: str = "",
     ) -> Approval:
         """Sign off a record, with another answer, other `choices` or other `citations` if given.
 
         `question` is needed where it stands under a section, or leans on the one before it.
+        `origin` names the questionnaire that the answer was written for, if there is one.
         """
         review = _approving(
             record, question or _question_of(record), correction, choices, citations
         )
-        receipt = self._take([review], reviewer, seen=record)
+        receipt = self._take([review], reviewer, origin, seen=record)
         if receipt.refused:
             raise cannot_approve(receipt.refused[0].reason)
         return receipt.approved[0]
@@ -142,7 +144,8 @@ class Approvals:
     ) -> Approval:
         """Approve it anew for the documents as they are, changing what is given.
 
-        A quote that has lapsed is dropped. `revision` is that of the `Entry` that the caller saw.
+        A quote that has lapsed is dropped, and the answer is no longer one questionnaire's.
+        `revision` is that of the `Entry` that the caller saw.
         """
         self._pipeline.index.sync_passages()
         with open_database(self._settings) as database:

@@ -135,8 +135,8 @@ def _status(record: Record, form: Form) -> Cell:
 
 
 def _note(record: Record) -> str:
-    """What a reviewer should know of an approval, unless the Source cell says it."""
-    is_in_source = "approved" in record.flags and not record.citations
+    """What a reviewer should know of an approval, unless it is no doubt and Source says it."""
+    is_in_source = record.flags == ["approved"] and not record.citations
     return _NOTE + record.note if record.note and not is_in_source else ""
 
 

@@ -117,10 +117,13 @@ def _check_output(answers: Path, output: Path, ledger_file: Path | None) -> None
 
 def _why_open(row: TracedRow, review: Review) -> Reason | None:
     is_ok, status = row.mark == "approve", row.status
-    if review.stale or ("review" in status and not is_ok and not row.is_edited):
+    is_doubted = "review" in status and not is_ok and not row.is_edited
+    if review.stale or (is_doubted and "approved" not in status):
         return "lapsed"
     if row.mark == "reject" or ("rejected" in status and not is_ok):
         return "rejected"
+    if is_doubted and not row.is_persons:  # it may name the customer that it was written for
+        return "undecided"
     is_untouched = "answer" in row.given and is_placeholder(review.answer, row.question.text)
     if is_untouched or not review.answer:
         return "undecided" if TO_DECIDE in status else "unanswered"

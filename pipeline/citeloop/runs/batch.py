@@ -118,7 +118,7 @@ class Batch:
             skipped=self._grid.unread if self._grid else self._pipeline.index.skipped,
             changes=list(log.new.values()),
             recent_changes=log.recent(),
-            notes={r.id: r.note for r in records if r.note and "approved" not in r.flags},
+            notes={r.id: r.note for r in records if r.note and r.flags != ["approved"]},
             stopped=stopped,
             grid=self._grid,
         )

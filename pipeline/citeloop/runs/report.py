@@ -86,7 +86,7 @@ def _checksum(folder: Path) -> int:
 
 def _certainty(record: Record) -> tuple[bool, list[bool], float]:
     undoubted = [flag not in record.flags for flag in _DOUBTS]
-    return "approved" in record.flags, undoubted, record.confidence or 0
+    return record.flags == ["approved"], undoubted, record.confidence or 0
 
 
 def _passages_of(record: Record) -> dict[tuple[str, str], list[Citation]]:

@@ -29,7 +29,7 @@ def refresh(row: TracedRow, record: Record, fresh: dict[Role, Cell]) -> Refreshe
         unchanged = agrees and fingerprint(row.texts.get("quote", "")) == fingerprint(
             fresh["quote"].text
         )
-    is_approved = "approved" in record.flags and {"conflict", "review"}.isdisjoint(record.flags)
+    is_approved = "approved" in record.flags and "conflict" not in record.flags
     is_updated = CHANGED in row.status and row.is_edited
 
     if row.is_pinned and not (agrees and (unchanged or is_approved or is_updated)):
@@ -67,7 +67,7 @@ def decide(row: TracedRow, record: Record, fresh: dict[Role, Cell], mark: Mark) 
 
 def _finding(record: Record, fresh: dict[Role, Cell]) -> str:
     """What the documents say. A lapsed approval changes it, even if the quote is still there."""
-    lapsed = ["review"] if "review" in record.flags else []
+    lapsed = ["review"] if "review" in record.flags and "approved" not in record.flags else []
     return joint_fingerprint((record.status, spoken(record), fresh["quote"].text, *lapsed))
 
 
