@@ -3,6 +3,7 @@ import pytest
 
 from citeloop import Citation, Citeloop, InputError
 from tests.approvals.support import approve, review, workbook
+from tests.questionnaires.support import answer, found, save, type_in
 from tests.runs.support import AUDITOR, BACKUPS, WARRANTY, read_records, write_questions
 
 
@@ -137,3 +138,18 @@ def test_a_rejection_takes_back_the_approval(docs, model):
     collection.approvals.reject(collection.ask(BACKUPS))
     assert collection.approvals.list() == []
     assert collection.ask(BACKUPS).flags == ["review"]
+
+
+def test_evidence_beside_an_empty_answer_is_no_answer_to_approve(docs):
+    rows = [["Question", "Answer", "Comments"], ["Are backups safe?", "", ""]]
+    quote = "Backups are kept for 35 days."
+    evidence = found(quote, quote, "backup.md", flags=["to_decide"])
+    type_in(answers := answer(save("q.xlsx", rows), "a.xlsx", [evidence]), 1, Review="ok")
+    library = Citeloop(docs).approvals
+    [refusal] = library.approve_file(answers).refused
+    assert (refusal.reason, library.list()) == (
+        "It has evidence, but no answer. Fill in its answer cell.",
+        [],
+    )
+    type_in(answers, 1, Answer="Yes")
+    assert library.approve_file(answers).approved[0].verdict == "yes"

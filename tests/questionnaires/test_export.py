@@ -325,3 +325,18 @@ def test_the_working_copy_names_no_lead_and_no_folder_above_the_documents(write_
     for trace in ("docs/", "falcon", "Soup", "menu.md"):
         assert trace not in everything_in(Path("out.xlsx"))
     assert "xl/worksheets/_rels/sheet1.xml.rels" not in parts(Path("out.xlsx"))
+
+
+@pytest.mark.parametrize("typed", [{}, {"Answer": "No"}])
+def test_a_rejected_row_is_still_rejected_once_the_library_knows_of_it(typed):
+    answers = answer(save("q.xlsx", ROWS), "a.xlsx", [yes(SAID)])
+    type_in(answers, 1, Review="no", **typed)
+    answer("q.xlsx", answers, [yes(SAID, flags=["review"])])
+    assert "changed" not in grid(answers)[1][3]
+    assert sent(answers) == (typed.get("Answer", ""), "", "rejected")
+
+
+def test_a_persons_answer_is_compared_with_the_librarys_by_that_name():
+    questions = save("q.xlsx", [ROWS[0], [ROWS[1][0], "No", ""]])
+    answers = answer(questions, "a.xlsx", [yes(SAID, flags=["approved"])])
+    assert grid(answers)[1][3] == f"kept, approved: the library says “Yes. {SAID}”"

@@ -115,3 +115,9 @@ def test_comments_are_imported_wherever_their_column_stands(order):
 def test_a_description_before_the_answer_is_the_customers():
     rows = [["Question", "Description", "Answer"], ["Are disks encrypted?", "All disks.", "Yes"]]
     assert [response.answer for response in read_responses(save("q.csv", rows))] == ["Yes"]
+
+
+def test_a_numbered_yes_is_imported_as_a_yes_without_its_drop_down():
+    rows = [["Question", "Answer", "Comments"], ["Is there SSO?", "1) Yes", "We use SAML."]]
+    [response] = read_responses(save("old.csv", rows))
+    assert (response.answer, response.verdict) == ("Yes. We use SAML.", "yes")

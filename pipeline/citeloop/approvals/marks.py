@@ -117,6 +117,8 @@ class Marks:
                 "Its answer has changed since it was marked. Empty its Review cell, run `answer` "
                 "again and review it."
             )
+        if review.undecided:
+            raise _RefusedError("It has evidence, but no answer. Fill in its answer cell.")
         # Marks stay in a file, so approving it again must neither renew nor revive them.
         if decision and held and not seen and _repeats(review, held):
             if (entry := self._entries.entry(decision)).state == "lapsed":

@@ -101,7 +101,8 @@ def join_answer(texts: Mapping[Role, str], form: Form) -> str:
     answer, explanation = (
         texts.get(role, "").removeprefix(SUGGESTED) for role in ("answer", "explanation")
     )
-    answer = answer if form.values is None else words_of(answer)
+    if form.values is not None or verdict_of(words_of(answer)):  # a CSV file has "1) Yes" too
+        answer = words_of(answer)
     chosen, opening = verdict_of(answer), opening_verdict(explanation)
     if chosen and chosen == opening:
         explanation = split_verdict(explanation)[1]

@@ -23,7 +23,7 @@ from citeloop.questionnaires.layout import AUTOMATIC, Layout
 from citeloop.questionnaires.reviews import Review, open_reviewed, review_of
 from citeloop.questionnaires.sheets import Cell, column_letters
 from citeloop.questionnaires.tables import GAP, QuestionTable
-from citeloop.questionnaires.wording import is_open_question, is_placeholder
+from citeloop.questionnaires.wording import is_placeholder
 from citeloop.records import Question
 from citeloop.storage.files import check_writable
 
@@ -117,7 +117,7 @@ def _check_output(answers: Path, output: Path, ledger_file: Path | None) -> None
 
 def _why_open(row: TracedRow, review: Review) -> Reason | None:
     is_ok, status = row.mark == "approve", row.status
-    is_doubted = "review" in status and not is_ok and not row.is_edited
+    is_doubted = "review" in status and not row.mark and not row.is_edited
     if review.stale or (is_doubted and "approved" not in status):
         return "lapsed"
     if row.mark == "reject" or ("rejected" in status and not is_ok):
@@ -128,7 +128,7 @@ def _why_open(row: TracedRow, review: Review) -> Reason | None:
     if is_untouched or not review.answer:
         return "undecided" if TO_DECIDE in status else "unanswered"
     if "answer" not in row.texts:
-        return None if is_ok and _stands_as_comment(row, review) else "undecided"
+        return None if is_ok and not review.undecided else "undecided"
     is_decided_by_person = "answer" in row.typed and row.entry is not None
     if not (is_ok or is_decided_by_person or status.isdisjoint((TO_DECIDE, "conflict"))):
         return "undecided"
@@ -136,13 +136,6 @@ def _why_open(row: TracedRow, review: Review) -> Reason | None:
         role in row.typed.keys() - row.given for role in ANSWER_ROLES if role in row.said
     )
     return None if is_ok or row.is_approved or is_all_typed else "unreviewed"
-
-
-def _stands_as_comment(row: TracedRow, review: Review) -> bool:
-    """Whether an ok settles a row whose answer cell is empty. Evidence alone is no yes or no."""
-    is_suggestion = row.texts.get("explanation", "").startswith(SUGGESTED)
-    needs_no_verdict = row.form.values == () or is_open_question(review.question.text)
-    return is_suggestion or needs_no_verdict or "explanation" in row.typed
 
 
 def _finish(writer: TableWriter, row: TracedRow, review: Review, reason: Reason | None) -> None:

@@ -36,6 +36,8 @@ class Review:
     """The values of the row's other drop-downs, by heading."""
     stale: bool = False
     """The mark was given before the documents changed, and the answer is still the old one."""
+    undecided: bool = False
+    """The answer cell is empty, and `answer` is only the evidence beside it."""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,7 @@ def review_of(filled: FilledFile, row: TracedRow) -> Review:
         row.is_corrected,
         response.choices,
         stale=row.is_stale,
+        undecided=row.is_only_evidence,
     )
 
 
@@ -128,7 +131,7 @@ def saved_at(path: Path) -> datetime | None:
 
 
 def _is_signed(row: TracedRow) -> bool:
-    if row.is_stale:
+    if row.is_stale or row.is_only_evidence:
         return False
     if row.mark:
         return row.mark == "approve"

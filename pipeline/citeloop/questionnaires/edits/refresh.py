@@ -24,7 +24,9 @@ def refresh(row: TracedRow, record: Record, fresh: dict[Role, Cell]) -> Refreshe
     is_same = fingerprint(folded(row.answer)) == fingerprint(folded(ours))
     agrees = is_same or _has_same_verdict(row, record, fresh)
     if row.entry:
-        unchanged = finding == entry.finding
+        # The flag that a rejection earns an answer is no change under the row that rejected it.
+        unflagged = _finding(record.model_copy(update={"flags": []}), fresh)
+        unchanged = entry.finding in (finding, unflagged if row.mark == "reject" else finding)
     else:
         unchanged = agrees and fingerprint(row.texts.get("quote", "")) == fingerprint(
             fresh["quote"].text
@@ -92,7 +94,8 @@ def _kept(record: Record) -> Cell:
         return _without_answer(record, Cell(f"{KEPT}: not found in the documents", "absent"))
     if repeats_its_quotes(record):
         return Cell(f"{labelled(KEPT, record)}: compare with the quote", "open")
-    return Cell(f"{labelled(KEPT, record)}: the documents say “{brief(spoken(record))}”", "open")
+    says = "the library says" if _is_from_library(record) else "the documents say"
+    return Cell(f"{labelled(KEPT, record)}: {says} “{brief(spoken(record))}”", "open")
 
 
 def _changed(record: Record, is_reviewed: bool) -> Cell:
@@ -106,7 +109,12 @@ def _changed(record: Record, is_reviewed: bool) -> Cell:
         for citation in record.citations
     )
     basis = f" ({sources})" if sources else ""
-    return Cell(f"{status}: the documents now say “{brief(answer)}”{basis}", "bad")
+    says = "the library now says" if _is_from_library(record) else "the documents now say"
+    return Cell(f"{status}: {says} “{brief(answer)}”{basis}", "bad")
+
+
+def _is_from_library(record: Record) -> bool:
+    return not {"approved", "suggested"}.isdisjoint(record.flags)
 
 
 def _without_answer(record: Record, not_found: Cell) -> Cell:

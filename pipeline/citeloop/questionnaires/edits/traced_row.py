@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from citeloop.questionnaires import wording
-from citeloop.questionnaires.cells import CHANGED, LEAD, join_answer, parse_status
+from citeloop.questionnaires.cells import CHANGED, LEAD, SUGGESTED, join_answer, parse_status
 from citeloop.questionnaires.edits.ledger import (
     LedgerEntry,
     Origin,
@@ -120,6 +120,15 @@ class TracedRow:
     def is_approved(self) -> bool:
         """Whether it holds an approved answer from the library, untouched and undisputed."""
         return self.status == {"answered", "approved"} and not self.is_edited
+
+    @property
+    def is_only_evidence(self) -> bool:
+        """Whether it has just our comment, where a yes, a no or a listed value is wanted."""
+        comment = self.said.get("explanation", "")
+        if not comment or "answer" in self.texts or "explanation" in self.typed:
+            return False
+        needs_no_verdict = self.form.values == () or wording.is_open_question(self.question.text)
+        return not (needs_no_verdict or comment.startswith(SUGGESTED))
 
     @property
     def is_corrected(self) -> bool:
