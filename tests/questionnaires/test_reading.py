@@ -271,3 +271,8 @@ def test_another_word_among_types_is_named():
     found = with_types("q.csv", ["Dates", "Free-text", "Multiple choice"])
     assert [question.type for question in found.questions] == ["date", "text", None]
     assert found.left_out[0].startswith("Left out the type 'Multiple choice': the types are yes/no")
+
+
+def test_a_space_may_stand_before_a_quoted_cell():
+    written("q.csv", f'ID, Question, Notes\n1, "{SECOND}", x\n2, "If so, how?", y\n')
+    assert [question.text for question in read("q.csv")] == [SECOND, "If so, how?"]

@@ -121,3 +121,11 @@ def test_a_numbered_yes_is_imported_as_a_yes_without_its_drop_down():
     rows = [["Question", "Answer", "Comments"], ["Is there SSO?", "1) Yes", "We use SAML."]]
     [response] = read_responses(save("old.csv", rows))
     assert (response.answer, response.verdict) == ("Yes. We use SAML.", "yes")
+
+
+def test_a_csv_file_may_come_back_with_spaces_after_its_commas():
+    answers = answer(save("q.csv", [["Question"], ["How long is it kept?"]]), "a.csv", ["35 days"])
+    type_in(answers, 1, Review="ok")
+    answers.write_text(answers.read_text(encoding="utf-8").replace(",", ", "), encoding="utf-8")
+    [review] = read_reviews(answers, ledger=ledger_of(answers))
+    assert (review.answer, review.corrected) == ("35 days", False)

@@ -21,15 +21,28 @@ def csv_rows(text: str) -> tuple[list[list[str]], str]:
     else:
         fits = {delimiter: _fit(text, delimiter) for delimiter in DELIMITERS}
         delimiter = max(fits, key=fits.__getitem__) if any(fits.values()) else ","
-    return list(csv.reader(io.StringIO(text, newline=""), delimiter=delimiter)), delimiter
+    is_spaced = _is_spaced(text, delimiter)
+    rows = csv.reader(
+        io.StringIO(text, newline=""), delimiter=delimiter, skipinitialspace=is_spaced
+    )
+    return list(rows), delimiter
 
 
-def _fit(text: str, delimiter: str) -> float:
+def _is_spaced(text: str, delimiter: str) -> bool:
+    """Whether a space stands before quoted cells, as people type it: `1, "If so, how?"`."""
+    try:
+        return _fit(text, delimiter, is_spaced=True) > _fit(text, delimiter)
+    except csv.Error:  # those quotation marks are punctuation
+        return False
+
+
+def _fit(text: str, delimiter: str, *, is_spaced: bool = False) -> float:
     """The share of rows that the delimiter cuts into the same number of cells, two or more.
 
     `csv.Sniffer` is thrown by a title above the header and by empty rows.
     """
-    rows = csv.reader(io.StringIO(text[:200_000], newline=""), delimiter=delimiter)
+    sample = io.StringIO(text[:200_000], newline="")
+    rows = csv.reader(sample, delimiter=delimiter, skipinitialspace=is_spaced, strict=is_spaced)
     widths = Counter(len(row) for row in islice(filter(None, rows), _SAMPLE_ROWS))
     agreeing = max((count for width, count in widths.items() if width > 1), default=0)
     # A rarer delimiter in just a row or two is punctuation.

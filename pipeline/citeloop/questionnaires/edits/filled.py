@@ -155,7 +155,7 @@ def remark_fingerprint(remark: str) -> str:
 def _filled_table(sheet: Sheet, ledger: Ledger | None, layout: Layout) -> QuestionTable | None:
     """Try the columns that were used in writing, then the user's flags, then the headings."""
     texts = {text for cells in sheet.rows.values() for text in cells.values()}
-    if not any(text.casefold().startswith(("status", "review")) for text in texts):
+    if not any(text.strip().casefold().startswith(("status", "review")) for text in texts):
         return None
     layouts = [replace(layout, sheet=None), AUTOMATIC]
     for name, (question, answer, *comments) in ledger.columns.items() if ledger else ():
