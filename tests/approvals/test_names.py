@@ -49,7 +49,7 @@ def test_an_imported_answer_with_a_name_is_sent_only_once_it_is_marked(collectio
     run = collection.answer(workbook("q.xlsx", HOSTED), "b.xlsx")
     assert (run.records[0].verdict, run.records[0].flags) == ("yes", ["approved", "review"])
     assert "“Northfield University”" in run.notes["1"]
-    assert "“Northfield University”" in openpyxl.load_workbook("b.xlsx").active["C2"].value
+    assert "“Northfield University”" in openpyxl.load_workbook("b.xlsx").active["F2"].value
     assert sent(collection) == (None, ["undecided"])
     review("b.xlsx", {"Review": "ok"})
     assert sent(collection) == (FOR_NORTHFIELD, [])

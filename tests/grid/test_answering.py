@@ -110,6 +110,14 @@ def test_a_cell_approved_in_the_workbook_holds_for_its_row_alone(write_docs, cli
     ]
 
 
+def test_a_grid_has_no_copy_to_send(write_docs, cli):
+    write_docs(LEASES)
+    write_questions(TERM)
+    cli(*EACH, "-o", "grid.xlsx")
+    refused = cli("export", "grid.xlsx", "-o", "send.xlsx")
+    assert (refused.exit_code, "is a grid" in refused.stderr) == (2, True)
+
+
 def test_a_document_column_is_set_aside_aloud(write_docs, cli):
     write_docs(LEASES)
     lines = [json.dumps({"question": TERM, "document": name}) for name in LEASES]

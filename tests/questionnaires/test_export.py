@@ -41,6 +41,7 @@ from tests.released import unpack
 
 SAID = "All disks are encrypted."
 DOUBT = found("Some disks may be bare.", "Some disks may be bare.", flags=["to_decide"])
+NAMING = yes("Northfield's disks are.", flags=["approved", "review"])
 ROWS = [["Question", "Answer", "Comments"], ["Are disks encrypted?", "", ""]]
 
 
@@ -67,6 +68,10 @@ def sent(answers, **options):
         (yes(SAID, flags=["review"]), {}, ("", "", "lapsed")),
         (yes(SAID, flags=["review"]), {"Review": "ok"}, ("Yes", SAID, None)),
         (yes(SAID, flags=["approved", "conflict"]), {}, ("", "", "undecided")),
+        (NAMING, {}, ("", "", "undecided")),
+        (NAMING, {"Answer": "No"}, ("", "", "undecided")),
+        (NAMING, {"Comments": "All are."}, ("Yes", "All are.", "unreviewed")),
+        (NAMING, {"Review": "ok"}, ("Yes", NAMING["answer"], None)),
         (found("30 days or 35", flags=["conflict"]), {}, ("", "", "undecided")),
         (DOUBT, {}, ("", "", "undecided")),
         (DOUBT, {"Review": "ok"}, ("", "", "undecided")),

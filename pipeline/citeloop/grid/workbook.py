@@ -15,7 +15,7 @@ from xlsxwriter.worksheet import Worksheet
 from citeloop.grid.cells import GridCell, cell_of, heading_of, wordy_columns
 from citeloop.grid.plan import Grid
 from citeloop.questionnaires.cells import Linker, render
-from citeloop.questionnaires.sheets import Cell, fit_for_cell, text_width
+from citeloop.questionnaires.sheets import GRID_SHEETS, Cell, fit_for_cell, text_width
 from citeloop.questionnaires.tables import Form, Role
 from citeloop.records import Question, Record
 from citeloop.text.values import Duration
@@ -72,8 +72,9 @@ def grid_workbook(grid: Grid, records: Sequence[Record], link_to: Linker) -> byt
     file = io.BytesIO()
     with Workbook(file, {"constant_memory": True}) as book:
         formats = _Formats(book)
-        values = _Sheet(book.add_worksheet("Grid"), columns, formats)
-        quotes = _Sheet(book.add_worksheet("Quotes"), list(_QUOTE_COLUMNS.items()), formats)
+        first, second = map(book.add_worksheet, GRID_SHEETS)
+        values = _Sheet(first, columns, formats)
+        quotes = _Sheet(second, list(_QUOTE_COLUMNS.items()), formats)
         values.sheet.autofilter(0, 0, len(grid.rows), len(columns) - 1)
         for row, own in grid.by_row(records):
             link = _external(link_to(row.document)) if links_cells else quotes.link_to_next_row()

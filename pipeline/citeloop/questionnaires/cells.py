@@ -55,7 +55,8 @@ def render(record: Record, form: Form, link_to: Linker) -> dict[Role, Cell]:
         # A cell holds just one link, and LibreOffice shows a linked cell on one line.
         cells["source"] = Cell(sources, link=link_to(cited[0].source) if len(cited) == 1 else "")
     elif "approved" in record.flags:
-        cells["source"] = Cell(record.note or "Approved by a person, without a source", "aside")
+        look: Look = "open" if "review" in record.flags else "aside"
+        cells["source"] = Cell(record.note or "Approved by a person, without a source", look)
     return cells
 
 
@@ -136,8 +137,8 @@ def _status(record: Record, form: Form) -> Cell:
 
 
 def _note(record: Record) -> str:
-    """What a reviewer should know of an approval, unless it is no doubt and Source says it."""
-    is_in_source = record.flags == ["approved"] and not record.citations
+    """What a reviewer should know of an approval, unless the Source cell says it."""
+    is_in_source = "approved" in record.flags and not record.citations
     return _NOTE + record.note if record.note and not is_in_source else ""
 
 

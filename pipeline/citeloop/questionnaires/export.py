@@ -21,7 +21,7 @@ from citeloop.questionnaires.edits.working_copy import TableWriter
 from citeloop.questionnaires.header import ADDED, OUR_SUFFIX
 from citeloop.questionnaires.layout import AUTOMATIC, Layout
 from citeloop.questionnaires.reviews import Review, open_reviewed, review_of
-from citeloop.questionnaires.sheets import Cell, column_letters
+from citeloop.questionnaires.sheets import GRID_SHEETS, Cell, column_letters
 from citeloop.questionnaires.tables import GAP, QuestionTable
 from citeloop.questionnaires.wording import is_placeholder
 from citeloop.records import Question
@@ -68,6 +68,8 @@ def export_answers(
     An existing output is replaced only if `output_ledger` shows it to be an untouched export.
     """
     filled = open_reviewed(answers, layout, ledger)
+    if {sheet.name for sheet in filled.book.sheets}.issuperset(GRID_SHEETS):
+        raise InputError(f"{answers.name} is a grid, which has no copy to send. Share it as it is.")
     _check_columns(filled, answers)
     _check_output(answers, output, output_ledger)
     reviews = [review_of(filled, row) for row in filled.rows]
@@ -117,12 +119,13 @@ def _check_output(answers: Path, output: Path, ledger_file: Path | None) -> None
 
 def _why_open(row: TracedRow, review: Review) -> Reason | None:
     is_ok, status = row.mark == "approve", row.status
-    is_doubted = "review" in status and not row.mark and not row.is_edited
-    if review.stale or (is_doubted and "approved" not in status):
+    is_doubted = "review" in status and not row.mark
+    is_from_library = not status.isdisjoint(("approved", "suggested"))
+    if review.stale or (is_doubted and not is_from_library and not row.is_edited):
         return "lapsed"
     if row.mark == "reject" or ("rejected" in status and not is_ok):
         return "rejected"
-    if is_doubted and not row.is_persons:  # it may name the customer that it was written for
+    if is_doubted and is_from_library and row.has_our_words:  # they may name another customer
         return "undecided"
     is_untouched = "answer" in row.given and is_placeholder(review.answer, row.question.text)
     if is_untouched or not review.answer:

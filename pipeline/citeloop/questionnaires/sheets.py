@@ -14,6 +14,7 @@ MAX_COLUMNS = 16_384
 _MAX_CELL_UNITS = 32_767
 EMPTY_BOXES = ("☐", "□")
 TICKED_BOX = "☒"
+GRID_SHEETS = ("Grid", "Quotes")
 
 Address = tuple[int, int]
 """A row and a column."""

@@ -7,6 +7,7 @@ from functools import cached_property
 
 from citeloop.questionnaires import wording
 from citeloop.questionnaires.cells import CHANGED, LEAD, SUGGESTED, join_answer, parse_status
+from citeloop.questionnaires.drop_downs import words_of
 from citeloop.questionnaires.edits.ledger import (
     LedgerEntry,
     Origin,
@@ -106,6 +107,12 @@ class TracedRow:
     def is_persons(self) -> bool:
         """Whether a person wrote the answer, or a part of it."""
         return any(role in self.typed and role in self.said for role in ANSWER_ROLES)
+
+    @property
+    def has_our_words(self) -> bool:
+        """Whether the answer may hold more of citeloop's than a yes or no."""
+        ours = (r for r in ANSWER_ROLES if r in self.said and not (self.entry and r in self.typed))
+        return not all(verdict_of(words_of(self.said[role])) for role in ours)
 
     @property
     def is_edited(self) -> bool:
