@@ -70,6 +70,12 @@ def test_a_name_that_a_reviewer_typed_stays_with_that_questionnaire(collection):
     assert not collection.export("c.xlsx", "other.xlsx").open_rows
 
 
+def test_approving_it_for_one_asker_does_not_clear_it_for_the_next(collection):
+    collection.approvals.import_(completed("old.csv", {HOSTED: FOR_NORTHFIELD}))
+    collection.approvals.approve(collection.ask(HOSTED))
+    assert collection.ask(HOSTED).flags == ["approved", "review"]
+
+
 def test_an_llm_is_not_shown_such_an_answer(collection, model):
     answers = {"Where is the data hosted?": FOR_NORTHFIELD, "Who hosts the data?": "Yes, AWS does"}
     collection.approvals.import_(completed("old.csv", answers))

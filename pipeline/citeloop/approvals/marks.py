@@ -130,6 +130,8 @@ class Marks:
             if held.origin == self._origin and not (held.imported or held.dispute):
                 return held
         approval = self._approval(review, *self._under_review(review, seen, shown), held)
+        if held and not approval.origin:  # only `renew` frees an answer from its questionnaire
+            approval = approval.model_copy(update={"origin": held.origin})
         with self._decisions.changing():
             self._decisions.approve(approval)
         return approval
