@@ -1,4 +1,4 @@
-"""Redoes a calculation that the model made: its operands, its units and its result."""
+"""Redoes a calculation that the model made: its operands, its units, its result and its sign."""
 
 import ast
 import math
@@ -18,6 +18,15 @@ _CONSTANTS = {*range(13), 24, 30, 52, 60, 100, 360, 365, 1000, 1_000_000}
 """What a formula may hold besides its operands: counts, scales and the calendar's numbers."""
 _LONGEST_FORMULA = 200
 _SYMBOLS = str.maketrans("×÷−", "*/-")
+_IN_BRACKETS = re.compile(r"\(([$€£¥]?\d[\d.,]*)(?=[^()]{0,12}\))")
+_RATE_OF_CHANGE = re.compile(r"\(\w - (\w)\) / \1|\w / \w - 1")
+_RISES = re.compile(r"\b(?:up|r[io]se|gr[eo]w|increas|gain|higher|more|above|improv)", re.I)
+_FALLS = re.compile(r"\b(?:down|f[ae]ll|declin|decreas|drop|shr[aiu]nk|reduc|lower)", re.I)
+_BELOW_ZERO = re.compile(
+    r"\b(?:negative|minus|los[st]|deficit|short|outflow|used|less|fewer|below|under|smaller"
+    r"|cheaper|earlier|sav|narrow|contract(?:ed|ion)|differ|gap)",
+    re.I,
+)
 
 
 @dataclass(frozen=True)
@@ -38,19 +47,44 @@ def results_in(
 ) -> list[Figure]:
     """The answer's figures that the calculation gives. Raises if there are none."""
     known, scales = figures_in(evidence, languages), _scales_named(evidence, languages)
-    operands = [_operand(text, known, scales, languages) for text in calculation.operands]
-    formula = _parsed(calculation.formula)
-    # Whether "1.500" is 1,500 depends on the language, so there is a result for each.
-    results = [_evaluate(formula, _named(operands, language)) for language in sorted(languages)]
+    formula, results = _parsed(calculation.formula), []
+    # In accounts "(45)" is negative, but a formula may as well subtract it.
+    for texts in (calculation.operands, list(map(_with_minus, calculation.operands))):
+        operands = [_operand(text, known, scales, languages) for text in texts]
+        # Whether "1.500" is 1,500 depends on the language, so there is a result for each.
+        results += [_evaluate(formula, _named(operands, each)) for each in sorted(languages)]
     if not any(operand.scale for operand in operands):  # a table gives its scale only once
         results += [replace(r, value=r.value * scale) for r in results for scale in scales]
     claims = product(figures_in(answer, languages), results, languages)
-    if stated := [claim[0] for claim in claims if _states(*claim)]:
-        return stated
-    raise RejectedError(
-        "The answer does not give the result of its calculation, in the operands' unit.",
-        f"The formula gives {results[0].value:,.6g}.",
-    )
+    stated = [(figure, result) for figure, result, each in claims if _states(figure, result, each)]
+    hint = f"The formula gives {results[0].value:,.6g}."
+    if not stated:
+        raise RejectedError(
+            "The answer does not give the result of its calculation, in the operands' unit.", hint
+        )
+    if not any(_has_its_sign(*claim, answer, formula, languages) for claim in stated):
+        raise RejectedError("The answer and its calculation differ in sign or direction.", hint)
+    return [figure for figure, _ in stated]
+
+
+def _with_minus(text: str) -> str:
+    return "-" + re.sub("[()]", "", text) if _IN_BRACKETS.search(text) else text
+
+
+def _has_its_sign(
+    figure: Figure, result: _Quantity, answer: str, formula: ast.expr, languages: Collection[str]
+) -> bool:
+    """A sign may be put in words, as in "fell by 3%". They are read only in English."""
+    if min(figure.values) < 0:
+        return result.value < 0
+    if set(languages) != {"en"}:
+        return True
+    falls, rises = _FALLS.search(answer), _RISES.search(answer)
+    if result.value < 0:
+        is_bracketed = any(figure.text in number for number in _IN_BRACKETS.findall(answer))
+        return bool(falls or _BELOW_ZERO.search(answer) or is_bracketed)
+    # The size of a fall is a positive difference, but a positive rate of change is a rise.
+    return bool(rises or not falls or not _RATE_OF_CHANGE.match(ast.unparse(formula)))
 
 
 def _operand(
@@ -139,7 +173,7 @@ def _as_fraction(quantity: _Quantity) -> _Quantity:
 
 
 def _states(figure: Figure, result: _Quantity, language: str) -> bool:
-    """Whether the figure is the result, rounded as written. "Fell by 3%" states -0.03."""
+    """Whether the figure is the size of the result, rounded as written."""
     if figure.unit and result.unit and figure.unit.kind != result.unit.kind:
         return False
     exact = [abs(result.in_unit(figure.unit)) / (figure.scale or 1)]

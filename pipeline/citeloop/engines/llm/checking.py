@@ -5,17 +5,18 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citeloop.engines.llm import grounding
-from citeloop.engines.llm.answer_schema import Answer
+from citeloop.engines.llm.answer_schema import Answer, Calculation
 from citeloop.engines.llm.arithmetic import results_in
 from citeloop.engines.llm.confidence import confidence_from, support
 from citeloop.engines.llm.evidence import RankHits
 from citeloop.engines.llm.grounding import RejectedError
+from citeloop.engines.llm.quantities import bears_out_yes, has_other_interval
 from citeloop.models.onnx.defaults import ENGLISH
 from citeloop.models.onnx.judge import Judge
 from citeloop.passages import Passage
 from citeloop.ports import Draft, Hit, Inquiry, Query, Quote
 from citeloop.records import Flag, Verdict
-from citeloop.text.answers import opening_verdict
+from citeloop.text.answers import opening_verdict, split_verdict
 from citeloop.text.figures import unsupported_figures
 
 _RELEVANT_GRADE = 0.5
@@ -68,7 +69,12 @@ class AnswerChecker:
         _check_figures(whole, reply, verdict, inquiry, excerpts)
         if not self._bears(answer, verdict, inquiry, excerpts):
             raise RejectedError("The quotes do not say what the answer says.")
-        is_yes_no = inquiry.type == "yes/no" or _SURELY_YES_NO.match(inquiry.question)
+        is_yes_no = verdict or inquiry.type == "yes/no" or _SURELY_YES_NO.match(inquiry.question)
+        confidence = self._confidence(verdict, inquiry, excerpts)
+        if verdict == "yes" and not _meets_the_figure(answer, reply, inquiry, excerpts):
+            # A person decides, so a quote that says No is as good as one that says Yes.
+            confidence = max(confidence or 0, self._confidence("no", inquiry, excerpts) or 0)
+            verdict, whole = None, split_verdict(whole)[1] or excerpts[0].text
         flags: dict[Flag, object] = {
             "to_decide": is_yes_no and not (verdict or reply.partial or is_open),
             "partial": reply.partial,
@@ -78,7 +84,7 @@ class AnswerChecker:
             whole,
             tuple(Quote(text, passage.id) for passage, text in places),
             verdict,
-            self._confidence(verdict, inquiry, excerpts),
+            confidence,
             flags=tuple(flag for flag, holds in flags.items() if holds),
             short=reply.short or ""
             if grounding.repeats(reply.short or "", answer, excerpts)
@@ -118,6 +124,20 @@ def _is_english(inquiry: Inquiry, excerpts: Sequence[Passage]) -> bool:
     return grounding.languages_of(inquiry.text, excerpts) == {ENGLISH}
 
 
+def _meets_the_figure(
+    answer: str, reply: Answer, inquiry: Inquiry, excerpts: list[Passage]
+) -> bool:
+    """The result of a calculation, which has been checked, is in the answer alone."""
+    stating = [Passage("", answer)] if _calculation(reply) else excerpts
+    return not _is_english(inquiry, excerpts) or bears_out_yes(inquiry.question, stating)
+
+
+def _calculation(reply: Answer) -> Calculation | None:
+    """A small model fills it in with words, where it has made none."""
+    made = reply.calculation
+    return made if made and re.search(r"\d", "".join(made.operands)) else None
+
+
 def _places(reply: Answer, passages: Sequence[Passage], topic: str) -> list[tuple[Passage, str]]:
     places = []
     for quote in reply.quotes:
@@ -139,9 +159,8 @@ def _check_figures(
     evidence = " ; ".join([asked, *(excerpt.search_text for excerpt in excerpts)])
     short = reply.short or ""
     worked_out = {str(len(short.split(";")))} if ";" in short else set()
-    # A small model fills in the calculation with words, where it has made none.
-    if reply.calculation and re.search(r"\d", "".join(reply.calculation.operands)):
-        results = results_in(answer, reply.calculation, evidence, languages)
+    if calculation := _calculation(reply):
+        results = results_in(answer, calculation, evidence, languages)
         worked_out |= {figure.text for figure in results}
     unsupported = unsupported_figures(answer, evidence, languages)
     if invented := [figure for figure in unsupported if figure not in worked_out]:
@@ -149,3 +168,5 @@ def _check_figures(
             "A figure in the answer neither occurs in the quotes nor follows from them.",
             f"It is {invented[0]}.",
         )
+    if languages == {ENGLISH} and has_other_interval(answer, evidence):
+        raise RejectedError("The answer says how often, and the quotes give another frequency.")
