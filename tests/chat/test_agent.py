@@ -111,7 +111,7 @@ def test_filler_is_dropped_from_a_sound_answer(chat, llm):
         (calls("calculator", expression="1 / 0"), "undefined"),
         (calls("calculator", wrong="1"), "expression"),
         (calls("teleport"), "no such tool"),
-        (calls("read_page", source="absent.md"), "no document"),
+        (calls("read_page", source="absent.md"), "No text was read"),
         (calls("read_page", source="plans.md", page=7), "last is 1"),
         (calls("read_page", source="plans.md"), "It includes 40 seats."),
     ],
@@ -126,7 +126,7 @@ def test_reading_a_page_obeys_the_source_filter(reopen, llm):
     play(llm, calls("read_page", source="company.md"), "Not found.")
     Chat(reopen(model="m", source=["plans.md"])).send(OFFICE)
     assert not any("Leeds" in request.prompt.partition("Today")[2] for request in llm.requests)
-    assert "no document" in llm.requests[-1].last
+    assert "No text was read" in llm.requests[-1].last
 
 
 def test_calls_are_bounded(chat, llm):

@@ -144,7 +144,6 @@ class _Nodes:
         if not draft.answer and (failed := next((o for o in observations if o.failed), None)):
             raise QuestionError(failed.note)
         cited = {passage.source: passage for passage in context.passages}
-        self._check_current(citations, cited)
         on_web = any(cited[citation.source].web for citation in citations)
         searches = (o.call for o in observations if o.call.tool in (SEARCH_DOCUMENTS, SEARCH_WEB))
         return Record(
@@ -152,19 +151,20 @@ class _Nodes:
             question=context.inquiry.text,
             status="answered" if draft.answer else "not_found",
             answer=draft.answer,
-            citations=list(citations),
+            citations=list(dict.fromkeys(self._placed(c, cited[c.source]) for c in citations)),
             evidence=searched.evidence if searched else [],
             queries=[str(text) for call in searches for text in call.arguments.values()],
             flags=["web"] if on_web else [],
         )
 
-    def _check_current(self, citations: tuple[Citation, ...], cited: dict[str, Passage]) -> None:
-        """A pause can last for days, and the documents do not wait."""
-        for citation in citations:
-            source, documents = citation.source, self._services.documents
-            from_documents = not cited[source].web and not source.startswith(TOOL_SOURCE)
-            if documents and from_documents and not documents.holds(citation):
-                raise QuestionError(f"{source} changed during this turn. Ask again.")
+    def _placed(self, citation: Citation, passage: Passage) -> Citation:
+        """A search's result may span two pages, and a document may change during a pause."""
+        documents = self._services.documents
+        if not documents or passage.web or passage.source.startswith(TOOL_SOURCE):
+            return citation
+        if placed := documents.placed(citation):
+            return placed
+        raise QuestionError(f"{citation.source} changed during this turn. Ask again.")
 
     def _approved(self, call: Call) -> Call | None:
         services = self._services

@@ -106,8 +106,8 @@ class Documents(Protocol):
     def refresh(self) -> None:
         """Catch up with the documents."""
 
-    def holds(self, citation: Citation) -> bool:
-        """Whether the quote is in its document now."""
+    def placed(self, citation: Citation) -> Citation | None:
+        """The quote with the place where it stands in its document now, if it is still there."""
 
     def reviewed(self, question: Question, ask: Callable[[Question], Record]) -> Record:
         """The answer as reviewers' decisions leave it. A standing approval spares the `ask`."""

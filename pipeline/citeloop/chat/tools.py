@@ -5,13 +5,11 @@ from langchain_core.tools import BaseTool, tool
 from citeloop.chat.calculator import calculate
 from citeloop.chat.ports import SEARCH_DOCUMENTS, SEARCH_WEB
 from citeloop.graph.asking import ask
-from citeloop.graph.services import Graph
-from citeloop.index import Index
 from citeloop.passages import Passage
+from citeloop.pipeline import Pipeline
 from citeloop.ports import WebSearch
 from citeloop.records import Record
-
-PASSAGES_A_PART = 6
+from citeloop.sources import Sources
 
 
 @tool
@@ -20,8 +18,8 @@ def calculator(expression: str) -> str:
     return f"{expression} = {calculate(expression)}"
 
 
-def document_tools(supervisor: Graph, index: Index, patterns: tuple[str, ...]) -> list[BaseTool]:
-    """`patterns` limit reading to the sources that searching is limited to."""
+def document_tools(pipeline: Pipeline) -> list[BaseTool]:
+    supervisor = pipeline.graph
 
     @tool(SEARCH_DOCUMENTS)
     def search_documents(question: str) -> Record:
@@ -31,14 +29,10 @@ def document_tools(supervisor: Graph, index: Index, patterns: tuple[str, ...]) -
     @tool
     def read_page(source: str, page: int = 1) -> list[Passage]:
         """Read one page of a document that a search has named. Pages count from 1."""
-        allowed = not patterns or source in index.sources_matching(patterns)
-        if not (passages := index.passages_of(source) if allowed else []):
-            raise LookupError(f"there is no document {source!r}")
-        # A format without pages is read in parts of about a page.
-        numbers = [p.page or at // PASSAGES_A_PART + 1 for at, p in enumerate(passages)]
-        if page not in numbers:
-            raise LookupError(f"{source} has no text on page {page}. Its last is {max(numbers)}")
-        return [p for p, number in zip(passages, numbers, strict=True) if number == page]
+        pages = Sources(pipeline).pages(source)
+        if not (1 <= page <= len(pages) and pages[page - 1].passages):
+            raise LookupError(f"{source} has no text on page {page}. Its last is {len(pages)}")
+        return pages[page - 1].passages
 
     return [search_documents, read_page]
 

@@ -16,7 +16,7 @@ from citeloop.errors import InputError
 from citeloop.graph.services import Graph
 from citeloop.pipeline import Pipeline
 from citeloop.records import Citation, Question, Record
-from citeloop.text.quotes import find_quote
+from citeloop.text.quotes import cite, find_quote
 
 
 @dataclass(frozen=True)
@@ -26,11 +26,15 @@ class _Documents:
     def refresh(self) -> None:
         self.pipeline.sync()
 
-    def holds(self, citation: Citation) -> bool:
-        passages = self.pipeline.index.passages_of(citation.source)
-        # A passage that finishes a sentence on the next page is on both.
-        on_page = (p for p in passages if citation.page in (p.page, p.page_at(len(p.text))))
-        return any(find_quote(citation.quote, passage.shown_text) for passage in on_page)
+    def placed(self, citation: Citation) -> Citation | None:
+        passages = sorted(
+            self.pipeline.index.passages_of(citation.source),
+            key=lambda p: (p.page != citation.page, p.location != citation.location),
+        )
+        # A table's column names are in no passage's own text.
+        headers = (p.header for p in passages if p.page == citation.page)
+        is_header = any(find_quote(citation.quote, header) for header in headers)
+        return citation if is_header else cite(citation.quote, passages)
 
     def reviewed(self, question: Question, ask: Callable[[Question], Record]) -> Record:
         return answer_one(self.pipeline, question, ask)
@@ -58,7 +62,7 @@ def chat_services(
         raise InputError("Tools need an LLM to call them. Give a model, or leave out the tools.")
 
     supervisor = pipeline.graph
-    offered = document_tools(supervisor, pipeline.index, settings.source) if documents else []
+    offered = document_tools(pipeline) if documents else []
     offered += [web_tool(pipeline.services.web)] if pipeline.services.web else []
     by_name = _by_name([*offered, calculator, *tools])
     guarded = set() if confirm is False else {tool.name for tool in tools}
