@@ -6,7 +6,10 @@ from citeloop.text.stopwords import count_stop_words
 
 _DO = r"(?:do|does|did|can|could|will|would|must|should|may)"
 _AUXILIARY = re.compile(rf"\b(?:(?P<do>{_DO})|is|are|was|were|has|have|had)\b|'s\b", re.I)
-_PREPOSITION = r"(?:for|in|on|at|of|with|to|from|by|under|during|after|before|per)"
+_PREPOSITION = (
+    r"(?:for|in|on|at|of|with|to|from|by|under|during|after|before|per"
+    r"|inside|outside|within|without|between|across|over|above|below)"
+)
 _WORD = re.compile(r"\w+(?:[-.&/]\w+)*")
 _DEGREE = re.compile(r"\bhow (?:many|much|\w+)|^\W*(?:compare|describe|explain|list|tell)\b", re.I)
 _PARTICIPLE = re.compile(r"\w+ed|kept|held|made|paid|built|sent|done|given|taken|born|sold|run")
@@ -38,7 +41,10 @@ def resolve(message: str, previous: str, answer: str) -> list[str]:
     """What the message may mean after the previous question. Nothing, if it leans on none."""
     ellipsis = _ELLIPSIS.fullmatch(message)
     if ellipsis and _is_fragment(ellipsis["thing"]):
-        return [_swap(previous, ellipsis["thing"], ellipsis["preposition"])]
+        thing = ellipsis["thing"]
+        swapped = _swap(previous, thing, ellipsis["preposition"])
+        # With no word of the last question left, as in "What is backups?", the subject has changed.
+        return [swapped if _content(swapped) - _content(thing) else f"Describe {thing}."]
     message = _CONNECTIVE.sub("", message)
     if not (pronoun := _pronoun_in(message)):
         return _pointed_at(message, previous)
@@ -76,11 +82,15 @@ def names_in(text: str) -> list[str]:
 def _noun_phrases(question: str) -> list[tuple[str, int, int]]:
     """Each with its start and end. The grammatical subject comes first."""
     masked = _DEGREE.sub(lambda match: " " * len(match[0]), question)
-    masked = _PASSIVE.sub(lambda match: " " * len(match[0]), masked)
+    # "Which keys are rotated" has its subject before the verb, unlike "Are retired drives wiped".
+    passive = next((p for p in _PASSIVE.finditer(masked) if _content(masked[: p.start()])), None)
+    if passive:
+        masked = masked.replace(passive[0], " " * len(passive[0]))
     words = [word for word in _WORD.finditer(masked) if _has_content(word[0])]
     auxiliary = _AUXILIARY.search(question)
     runs = _runs(question, words)
-    subject = next((run for run in runs if auxiliary and run[0].start() > auxiliary.start()), None)
+    verb_at = auxiliary.start() if auxiliary and not passive else -1
+    subject = next((run for run in runs if run[0].start() > verb_at), None)
     phrases = []
     for run in sorted(runs, key=lambda run: run is not subject):
         nouns = _without_verb(run, after_do=run is subject and bool(auxiliary and auxiliary["do"]))
@@ -113,7 +123,8 @@ def _ends_in_a_predicate(question: str, run: list[re.Match[str]]) -> bool:
     """As in "Is Birch or Cedar cheaper?" and "What do Birch and Cedar cost?"."""
     auxiliary = _AUXILIARY.search(question)
     needs_one = auxiliary and (auxiliary["do"] or not auxiliary.start())
-    is_an_object = re.search(rf"\b{_PREPOSITION} (?:the |an? )?$", question[: run[0].start()])
+    before = question[: run[0].start()]
+    is_an_object = re.search(rf"\b(?:{_PREPOSITION}|there) (?:the |an? )?$", before)
     return bool(needs_one) and len(run) > 1 and run[-1][0].islower() and not is_an_object
 
 
@@ -124,6 +135,9 @@ def _swap(previous: str, thing: str, preposition: str | None) -> str:
         if time := _TIME.search(previous):
             return previous[: time.start()] + thing + previous[time.end() :]
         return extended(previous, f"{preposition or ''} {thing}".strip())
+    # In "Which key is used?", "key" is what is asked for, so nothing takes its place.
+    if len(phrases) == 1 and re.search(r"\b(?:which|what) $", previous[: phrases[0][1]], re.I):
+        return extended(previous, f"{preposition or 'for'} {thing}")
     names = names_in(previous)
     if names and names_in(f"of {thing}") == [thing]:
         return previous.replace(names[-1] if preposition else names[0], thing, 1)
@@ -166,6 +180,10 @@ def _is_fragment(text: str) -> bool:
     words = _WORD.findall(text)
     is_clause = _ASKS.match(text) or _AUXILIARY.search(text) or _PRONOUN.search(text)
     return len(words) <= _LONGEST_FRAGMENT and not is_clause
+
+
+def _content(text: str) -> set[str]:
+    return {word.lower() for word in _WORD.findall(text) if _has_content(word)}
 
 
 def _has_content(word: str) -> bool:

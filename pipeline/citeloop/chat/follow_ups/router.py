@@ -58,7 +58,9 @@ class LocalRouter:
         if len(meanings) > 1:
             return Understanding(question=message, options=meanings, document=source)
         if meanings:
-            return Understanding(question=meanings[0], document=source)
+            meant = set(terms(meanings[0], language))
+            stays = not meant.isdisjoint(terms(previous, language)) or self._fits(source, meant)
+            return Understanding(question=meanings[0], document=source if stays else "")
         asked = set(terms(message, language))
         if not asked or (language != "en" and _LEANS_BACK.search(message)):
             return Understanding(question=message, background=previous, document=source)
