@@ -2,6 +2,7 @@
 
 import pytest
 
+from citeloop.engines.llm.cited_prose import draft_of
 from citeloop.engines.llm.quantities import bears_out_yes
 from citeloop.passages import Passage
 from citeloop.records import Question
@@ -55,3 +56,18 @@ def test_an_answer_cannot_change_how_often(llm, pipeline):
     llm.script(answer("Backups run daily.", "Backups run weekly."))
     record = pipeline().answer(Question(text="How often do backups run?"))
     assert "another frequency" in record.error
+
+
+REVIEWS = [Passage("policy.md", "The security team reviews staff access once a year.")]
+
+
+@pytest.mark.parametrize(("often", "opening"), [("quarterly", ""), ("annually", "Yes. ")])
+def test_cited_prose_keeps_its_yes_only_if_the_figure_is_met(often, opening):
+    said = "The security team reviews staff access once a year"
+    draft = draft_of(f"Yes. {said} [1].", f"Is access reviewed at least {often}?", REVIEWS)
+    assert (draft.answer, draft.fault) == (f"{opening}{said}.", None)
+
+
+def test_cited_prose_cannot_change_how_often():
+    draft = draft_of("The security team reviews staff access monthly [1].", "Access", REVIEWS)
+    assert "another frequency" in draft.fault

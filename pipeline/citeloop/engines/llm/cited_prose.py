@@ -5,10 +5,11 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from citeloop.engines.llm import grounding
+from citeloop.engines.llm.quantities import bears_out_yes, has_other_interval
 from citeloop.passages import Passage
 from citeloop.ports import Draft, Quote
 from citeloop.records import TOOL_SOURCE
-from citeloop.text.answers import contradicts
+from citeloop.text.answers import contradicts, opening_verdict, split_verdict
 from citeloop.text.language import detect_language
 from citeloop.text.sentences import sentence_spans
 from citeloop.text.terms import terms
@@ -43,7 +44,11 @@ def draft_of(prose: str, question: str, passages: Sequence[Passage]) -> Draft:
         done = end
     quoted += _operands(quoted, question, passages)
     quotes = tuple(Quote(text, passage.id) for passage, text in dict.fromkeys(quoted))
-    return Draft(kept.strip() or prose, quotes)
+    answer = kept.strip() or prose
+    read = [_as_read(passage, text) for passage, text in quoted]
+    if opening_verdict(answer) == "yes" and read and not bears_out_yes(question, read):
+        answer = split_verdict(answer)[1] or read[0].text
+    return Draft(answer, quotes)
 
 
 def _numbers(text: str) -> list[int]:
@@ -54,6 +59,8 @@ def _fault(claim: str, question: str, excerpts: list[QuotedText]) -> str | None:
     quoted = [_as_read(passage, text) for passage, text in excerpts]
     if grounding.invented_figures(claim, question, quoted):
         return "A figure neither occurs in the cited passages nor follows from them."
+    if has_other_interval(claim, " ; ".join(passage.search_text for passage in quoted)):
+        return "A sentence says how often, and its passages give another frequency."
     if any(contradicts(claim, text) for _, text in excerpts):
         return "A sentence says the opposite of its passage."
     if quoted:
