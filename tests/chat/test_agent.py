@@ -9,7 +9,7 @@ from citeloop import Citeloop, InputError, RunStoppedError
 from citeloop.chat import Chat, Decision
 from citeloop.chat.agent import MAX_CALLS
 from citeloop.models.llm.tokens import count_tokens
-from tests.chat.plans import BIRCH, FILES, OFFICE, SEATS, UNKNOWN
+from tests.chat.plans import BIRCH, CEDAR, FILES, OFFICE, SEATS, UNKNOWN
 from tests.llm.provider_rules import THOUGHT, THOUGHTS
 from tests.standins import Fault, Reply, answer, quote_first_passage
 
@@ -252,6 +252,12 @@ def test_the_models_rewrite_is_used_only_if_it_keeps_the_question(chat, llm, wri
     play(llm, route="documents", question=written)
     assert chat.send(BIRCH).record.question == BIRCH
     assert chat.send(SEATS).record.question == used
+
+
+def test_a_rewrite_that_takes_nothing_from_the_chat_does_not_overrule_the_rules(chat, llm):
+    play(llm, route="documents", question="What is a cedar?")
+    chat.send(BIRCH)
+    assert chat.send("And Cedar?").record.question == CEDAR
 
 
 def test_the_router_can_ask_for_a_pick(chat, llm):

@@ -57,6 +57,11 @@ def test_going_back_branches(chat, cli):
     assert len(cli("threads").stdout.splitlines()) == 3
 
 
+def test_a_query_needs_its_text(chat, cli):
+    assert "/query N QUERY" in chat([BIRCH, "/query 1"]).stderr
+    assert len(cli("threads").stdout.splitlines()) == 1
+
+
 def test_a_pause_outlives_the_process_and_never_swallows_a_question(chat, tavily):
     options = ("--web", "--thread", "t", "--json")
     assert "pause is saved" in chat([UNKNOWN], *options).stderr

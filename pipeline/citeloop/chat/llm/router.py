@@ -51,13 +51,10 @@ class LlmRouter:
         options = [text for text in dict.fromkeys(routing.options) if _keeps(message, text, chat)]
         if len(options) > 1:
             return Understanding(route=routing.route, question=message, options=options)
-        # Small models copy a follow-up as it is, so a copy does not overrule the local reading.
-        question = routing.question.strip()
-        if (
-            history
-            and question.casefold() != message.casefold()
-            and _keeps(message, question, chat)
-        ):
+        # Small models repeat a follow-up in its own words, which must not overrule the rules.
+        question, language = routing.question.strip(), detect_language(f"{chat} {message}")
+        adds_words = set(terms(question, language)) - set(terms(message, language))
+        if history and adds_words and _keeps(message, question, chat):
             return Understanding(route=routing.route, question=question, document=local.document)
         return local.model_copy(update={"route": routing.route})
 

@@ -96,6 +96,8 @@ class Conversation:
             note(HELP)
         elif command == "/steps":
             print_turns(self._chat.turns(), as_json=self._as_json)
+        elif command == "/query" and not text:
+            raise InputError("Say what the message means: /query N QUERY")
         elif number.isdecimal() and len(number) < 10 and command in ("/back", "/query"):
             self._go_back(int(number), text, is_query=command == "/query")
         else:
