@@ -261,3 +261,12 @@ def test_a_real_model_writes_only_checked_citations(plans, reopen, chat_server, 
     assert report.llm_calls >= 3
     assert report.references
     assert all(citation.quote in FILES[citation.source] for citation in report.references)
+
+
+def test_an_answer_from_a_table_is_not_given_as_its_bare_row(write_docs):
+    table = (
+        "| Record | Kept for |\n|---|---|\n| Backups | 35 days |\n| Visitor logs | 12 months |\n"
+    )
+    collection = Citeloop(write_docs({"retention.md": table}), vectors=False)
+    [section] = collection.research("Backups", outline=["How long are backups kept?"]).sections
+    assert section.paragraphs[0].text == "35 days"

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from citeloop.errors import QuestionError
 from citeloop.graph.generate import judge_draft
+from citeloop.passages import cells
 from citeloop.ports import Usage
 from citeloop.records import Record, passage_at
 from citeloop.research.ports import Author
@@ -48,9 +49,12 @@ def _digest(findings: Sequence[Finding], heading: str, author: Author | None) ->
 
 
 def _answer(record: Record, author: Author | None) -> Paragraph:
-    """With no LLM, a short answer is given as the whole statement that it was cut from."""
+    """With no LLM, a short answer is given as the whole sentence that it was cut from."""
     quotes = " ".join(cited.quote for cited in record.citations)
-    is_fragment = not (author or record.verdict) and len(record.answer or "") < len(quotes)
+    is_row = len(cells(quotes)) > 1  # it makes no sense without its column names
+    is_fragment = not (author or record.verdict or is_row) and len(record.answer or "") < len(
+        quotes
+    )
     doubts = [words for flag, words in _DOUBTS.items() if flag in record.flags]
     if not doubts and (record.confidence or 1) < _SURE:
         doubts = [f"confidence {record.confidence:.2f}"]
