@@ -28,6 +28,6 @@ if __name__ == "__main__":
         docs,
         grader=NoDrafts(),
         prompts=Path(__file__).parent / "prompts",
-        chat_model=ChatOpenAI(model=model, timeout=60),
+        chat_model=ChatOpenAI(model=model, timeout=60, max_retries=0),
     )
     print(collection.ask(question).to_json())

@@ -38,7 +38,7 @@ class CiteloopRetriever(BaseRetriever):
         self, query: str, *, run_manager: CallbackManagerForRetrieverRun
     ) -> list[Document]:
         found = self.collection.search(query, self.k)
-        return [Document(p.text, metadata=p.model_dump(exclude={"text"})) for p in found]
+        return [Document(p.text, metadata=p.model_dump(exclude={"text", "kept"})) for p in found]
 
 
 def as_tool(
