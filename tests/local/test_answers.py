@@ -6,6 +6,7 @@ import pytest
 from reportlab.pdfgen.canvas import Canvas
 
 from citeloop import Citeloop, Question
+from citeloop.engines.local.glossary import Glossary
 from citeloop.ports import Inquiry
 
 VALVES = "Valve KV-2041 tolerates 6 bar. Valve KV-2014 tolerates 9 bar."
@@ -369,6 +370,21 @@ def test_a_users_glossary_can_take_a_shipped_synonym_away(collection, workdir):
         engine.sync()
         [vendor] = engine.local.questions.parse(Inquiry("vendor")).concepts
         assert len(vendor.synonyms) == wordings
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "QZB = zebra board\n",
+        "Term,Said in sales\nQZB,zebra board\n",
+        "Our words,,\n\nStatus,Acronym,Meaning\nchecked,QZB,zebra board\n",
+        "Term;Synonyms;Owner\nQZB;zebra board;Finance\n",
+    ],
+)
+def test_a_glossary_gives_its_terms_and_nothing_around_them(workdir, text):
+    (workdir / "glossary.csv").write_text(text, encoding="utf-8")
+    own = set(Glossary(workdir / "glossary.csv").groups) - set(Glossary(None).groups)
+    assert own == {("QZB", "zebra board")}
 
 
 def test_the_sync_api_works_inside_a_running_event_loop(collection):

@@ -107,3 +107,15 @@ def test_a_duration_meets_a_floor_or_a_ceiling_in_any_unit():
         evidence = f"It takes {b} {b_unit}."
         assert meets_limit(f"Is it at least {a} {a_unit}?", evidence) is (stated >= limit)
         assert meets_limit(f"Is it within {a} {a_unit}?", evidence) is (stated <= limit)
+
+
+def test_a_sentence_that_leans_on_the_one_before_is_never_quoted_alone(write_docs):
+    first, second = "Backups are encrypted at the source.", "They are stored in Dublin."
+    collection = Citeloop(write_docs({"a.md": f"# Protection\n\n{first} {second}"}))
+    for question, quote in [
+        ("Are backups encrypted?", first),
+        ("Are backups stored in Dublin?", f"{first} {second}"),
+    ]:
+        record = collection.ask(question)
+        assert (record.verdict, record.answer) == ("yes", quote)
+        assert [citation.quote for citation in record.citations] == [quote]

@@ -96,11 +96,16 @@ class Excerpt:
         return f"{self.lead_in} {self.spelled_out}".strip()
 
     @cached_property
+    def leans_on(self) -> "Excerpt | None":
+        """The sentence that its "It" or "Such" needs, or the question that it replies to."""
+        earlier = [e for e in excerpts_of(self.passage) if e.end <= self.start]
+        leans = earlier and (_LEANS.match(self.text) or earlier[-1].text.endswith("?"))
+        return earlier[-1] if leans and not self.lead_in else None
+
+    @property
     def context(self) -> str:
-        """What must be read first: its lead-in, or the sentence that its "It" or "Such" needs."""
-        earlier = [e.text for e in excerpts_of(self.passage) if e.end <= self.start]
-        leans = earlier and (_LEANS.match(self.text) or earlier[-1].endswith("?"))
-        return self.lead_in or (earlier[-1] if leans else "")
+        """What must be read first."""
+        return self.leans_on.text if self.leans_on else self.lead_in
 
     @property
     def with_topic(self) -> str:

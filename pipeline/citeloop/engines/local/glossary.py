@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from functools import cache
+from itertools import chain, compress, repeat
 from pathlib import Path
 
 from citeloop.engines.local.words import WORD, stems
@@ -16,7 +17,11 @@ _SHIPPED = Path(__file__).with_name("glossary.txt")
 _RELATED = "~"
 _SEPARATOR = re.compile(r"[,;=\t|，；、：]|:\s")
 LONGEST_TERM_WORDS = 6
-_HEADINGS = {"term", "terms", "abbreviation", "acronym", "术语"}
+_HEADING_OF_TERMS = re.compile(
+    r"(?:our |their |other )?(?:term|abbreviation|acronym|synonym|meaning|definition|alias|"
+    r"(?:short|long|full) (?:form|name)|stands for|expansion)e?s? ?\d*|术语|缩写|全称|同义词|含义",
+    re.IGNORECASE,
+)
 _MINOR_WORDS = {"of", "and", "the", "for", "in", "on", "to"}
 _PASSAGES_SEARCHED_FOR_A_DEFINITION = 30
 
@@ -57,15 +62,25 @@ def _read(path: Path) -> list[str]:
 
 
 def _groups(lines: list[str]) -> Groups:
-    rows = (
-        _SEPARATOR.split(line.replace("\xa0", " "))
+    rows = [
+        [cell.strip().strip("\"'") for cell in _SEPARATOR.split(line.replace("\xa0", " "))]
         for line in lines
         if not line.lstrip().startswith("#")
-    )
-    groups = (
-        tuple(filter(_is_a_term, (cell.strip().strip("\"'") for cell in row))) for row in rows
-    )
-    return tuple(group for group in groups if group and group[0].lower() not in _HEADINGS)
+    ]
+    groups = (tuple(filter(_is_a_term, row)) for row in _under_the_headings(rows))
+    return tuple(filter(None, groups))
+
+
+def _under_the_headings(rows: list[list[str]]) -> list[list[str]]:
+    """Without a table's title and headings, and without a column such as "Owner" or "Status"."""
+    for at, row in enumerate(rows):
+        of_terms = [bool(_HEADING_OF_TERMS.fullmatch(cell)) for cell in row]
+        if sum(of_terms) > 1:
+            # A cell may list several terms, so those beyond the last heading go with it.
+            return [
+                list(compress(r, chain(of_terms, repeat(of_terms[-1])))) for r in rows[at + 1 :]
+            ]
+    return [row for at, row in enumerate(rows) if at or not _HEADING_OF_TERMS.fullmatch(row[0])]
 
 
 def _is_a_term(cell: str) -> bool:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from citeloop.engines.local.confidence import LIKELY, Candidate, Odds, log_odds
 from citeloop.engines.local.conflicts import is_rival
 from citeloop.engines.local.evidence import EvidenceReader, Sentence
-from citeloop.engines.local.excerpts import as_one_text
+from citeloop.engines.local.excerpts import LONGEST_QUOTE_WORDS, Excerpt, as_one_text, word_count
 from citeloop.engines.local.phrasing import is_denial
 from citeloop.engines.local.question import ParsedQuestion
 from citeloop.models.onnx.judge import Judgement
@@ -75,6 +75,17 @@ def _with_figures_compared(
     return judgement._replace(yes=decides * meets, no=decides * (not meets))
 
 
+def _deciding_text(finding: _Finding, findings: list[_Finding]) -> Excerpt:
+    """The judge reads "They are kept…" after the sentence before, which may be what decides."""
+    own = finding.sentence.excerpt
+    if not (before := own.leans_on):
+        return own
+    if any(f.sentence.excerpt == before and f.support(finding.verdict) > LIKELY for f in findings):
+        return before
+    both = Excerpt(own.passage, before.start, own.end)
+    return both if word_count(both.text) <= LONGEST_QUOTE_WORDS and not before.only_asks else own
+
+
 def _weighed(question: ParsedQuestion, findings: list[_Finding]) -> Candidate:
     best, *others = sorted(findings, key=lambda finding: -finding.odds().logit)
     verdict = best.verdict
@@ -84,7 +95,10 @@ def _weighed(question: ParsedQuestion, findings: list[_Finding]) -> Candidate:
         question, best.sentence.excerpt, against.sentence.excerpt
     )
     agreeing = [f for f in others if f.verdict == verdict and f.support(verdict) > _WORTH_CITING]
-    excerpts = [f.sentence.excerpt for f in (best, *([against] if is_conflict else agreeing[:1]))]
+    first, *seconds = (
+        _deciding_text(f, findings) for f in (best, *([against] if is_conflict else agreeing[:1]))
+    )
+    excerpts = [first, *(e for e in seconds if is_conflict or not e.overlaps(first))]
     is_second_clear = is_conflict or any(f.support(verdict) > LIKELY for f in agreeing[:1])
     direction = {
         "judge": log_odds(best.support(verdict) / (best.judgement.yes + best.judgement.no or 1)),
