@@ -7,14 +7,17 @@ from citeloop.text.figures import CALENDAR_TOLERANCE, Figure, figures_in, in_dig
 
 _AMOUNT = r"(?: an?| of)? (?=[$€£]?\d)"
 _AFTER_AN_AMOUNT = r"\d\S*(?: [^\W\d]+){0,2} or "
+_MORE = r"(?:(?:more|longer|later|greater|higher|larger|older) than|exceed(?:s|ing)?|over|above)"
+_LESS = r"(?:(?:less|fewer|shorter|lower|smaller) than|under|below)"
+_NOT = r"(?:no|not|never|without)(?: to)?(?: be)?"
 # Each wording, and whether a figure that is lower than, equal to or higher than the limit meets it.
 _BOUNDS = {
-    rf"(?:at least|minimum|not? (?:less|fewer|shorter) than){_AMOUNT}"
+    rf"\b(?:at least|minimum|{_NOT} {_LESS}){_AMOUNT}"
     rf"|{_AFTER_AN_AMOUNT}(?:more|longer|higher|greater|above)\b": (False, True, True),
-    rf"(?:within|at most|maximum|not? (?:more|later|longer) than|not exceed(?:ing)?){_AMOUNT}"
-    rf"|{_AFTER_AN_AMOUNT}(?:less|fewer|shorter|sooner|below)\b": (True, True, False),
-    rf"(?:(?:more|longer|greater|higher) than|exceeds?|over|above){_AMOUNT}": (False, False, True),
-    rf"(?:(?:less|fewer|shorter|lower) than|under|below){_AMOUNT}": (True, False, False),
+    rf"\b(?:within|at most|maximum|{_NOT} {_MORE}){_AMOUNT}"
+    rf"|{_AFTER_AN_AMOUNT}(?:less|fewer|shorter|sooner|lower|below)\b": (True, True, False),
+    rf"\b{_MORE}{_AMOUNT}": (False, False, True),
+    rf"\b{_LESS}{_AMOUNT}": (True, False, False),
 }
 _AS_OFTEN_OR_MORE = (True, True, False)
 _NO_MORE_OFTEN = re.compile(r"\b(?:at most|only|not? more (?:often |frequently )?than)\b", re.I)
@@ -29,7 +32,7 @@ def meets_limit(question: str, evidence: str) -> bool | None:
             return None
     else:
         limits, stated = figures_in(question), figures_in(evidence)
-        words = in_digits(question, ["en"], eagerly=False)
+        words = in_digits(question, ["en"], eagerly=False).lower()
         bounds = [outcomes for bound, outcomes in _BOUNDS.items() if re.search(bound, words)]
         if not bounds:
             return None
