@@ -55,23 +55,20 @@ def test_an_imported_answer_with_a_name_is_sent_only_once_it_is_marked(collectio
     assert sent(collection) == (FOR_NORTHFIELD, [])
 
 
-def test_a_name_that_a_reviewer_typed_stays_with_that_questionnaire(collection):
-    questions = workbook("q.xlsx", HOSTED)
-    collection.answer(questions, "b.xlsx")
-    review("b.xlsx", {"Answer": FOR_NORTHFIELD, "Review": "ok"})
-    collection.approvals.approve_file("b.xlsx")
-    collection.answer(questions, "b.xlsx")
-    assert sent(collection) == (FOR_NORTHFIELD, [])
-
-    collection.answer(questions, "c.xlsx")
-    assert collection.export("c.xlsx", "other.xlsx").counts == {"undecided": 1}
+@pytest.mark.parametrize(
+    ("copy", "flags"), [("northfield_2026.xlsx", ["approved", "review"]), ("b.xlsx", ["approved"])]
+)
+def test_a_reviewers_name_is_doubted_only_if_the_file_has_it_too(collection, copy, flags):
+    collection.answer(workbook("q.xlsx", HOSTED), copy)
+    review(copy, {"Answer": FOR_NORTHFIELD, "Review": "ok"})
+    collection.approvals.approve_file(copy)
+    assert collection.ask(HOSTED).flags == flags
     collection.approvals.edit(HOSTED)
-    collection.answer(questions, "c.xlsx")
-    assert not collection.export("c.xlsx", "other.xlsx").open_rows
+    assert collection.ask(HOSTED).flags == ["approved"]
 
 
 def test_approving_it_for_one_asker_does_not_clear_it_for_the_next(collection):
-    collection.approvals.import_(completed("old.csv", {HOSTED: FOR_NORTHFIELD}))
+    collection.approvals.import_(completed("Northfield.csv", {HOSTED: FOR_NORTHFIELD}))
     collection.approvals.approve(collection.ask(HOSTED))
     assert collection.ask(HOSTED).flags == ["approved", "review"]
 

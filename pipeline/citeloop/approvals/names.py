@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
+from pathlib import PurePath
 
 from citeloop.approvals.approval import Approval
 from citeloop.index import Index
@@ -31,7 +32,8 @@ class NameFinder:
     def unknown(self, approval: Approval) -> list[str]:
         """Those that neither the documents nor the question have.
 
-        Only an answer from a questionnaire was written for someone. A grid's cell was not.
+        Only an answer from a questionnaire was written for someone. A grid's cell was not. Where a
+        person approved it for reuse, only a name in the questionnaire's own name is doubted.
         """
         if not (approval.answer and approval.origin) or approval.question.document:
             return []
@@ -44,6 +46,9 @@ class NameFinder:
         for words, opens_sentence in _capitalised(approval.answer):
             is_ordinary = opens_sentence and (_is_a_value(words[0]) or is_known(words[0]))
             names.append(" ".join(words[is_ordinary:]))
+        if not approval.imported:
+            of_the_file = {*_terms(PurePath(approval.origin).stem.replace("_", " "), "en")}
+            names = [name for name in names if of_the_file & {*_terms(name, "en")[:1]}]
         return [name for name in dict.fromkeys(names) if not is_known(name)]
 
     def _search_for(self, name: str) -> bool:
