@@ -52,11 +52,11 @@ def is_listening(port: int) -> bool:
         return probe.connect_ex(("127.0.0.1", port)) == 0
 
 
-def wait_until(is_ready: Callable[[], object]) -> None:
-    deadline = time.monotonic() + START_SECONDS
+def wait_until(is_ready: Callable[[], object], seconds: int = START_SECONDS) -> None:
+    deadline = time.monotonic() + seconds
     while not is_ready():
         if time.monotonic() > deadline:
-            raise TimeoutError(f"Nothing came of {START_SECONDS} seconds of waiting.")
+            raise TimeoutError(f"Nothing came of {seconds} seconds of waiting.")
         time.sleep(0.05)
 
 

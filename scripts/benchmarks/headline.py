@@ -1,7 +1,8 @@
-"""The local engine's quality, its ablation, and its speed beside Haystack.
+"""The local engine's quality, its ablation, and its speed alone and beside Haystack.
 
 python -m scripts.benchmarks.headline quality
 python -m scripts.benchmarks.headline ablation --only policies --only hotpotqa
+python -m scripts.benchmarks.headline rates --only squad --only cmrc
 python -m scripts.benchmarks.headline speed --peer PYTHON
 
 The public sets are read from $CITELOOP_PUBLIC_DATA/sets.
@@ -138,8 +139,18 @@ def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[s
         yield [name, f"{own:.2f}", f"{other:.2f}", f"{own / other:.2f}"]
 
 
+def rates(sets: Sequence[QuestionSet]) -> Iterator[list[str]]:
+    """Each is a whole process that starts with no index."""
+    for question_set in sets:
+        with tempfile.TemporaryDirectory() as home:
+            asked = "answer", question_set.questions, "--docs", question_set.docs
+            run = measure(*CITELOOP, *asked, "--home", home)
+        rate = len(read_set(question_set.questions)) / run.seconds
+        yield [question_set.name, f"{rate:.1f}", f"{run.megabytes:.0f}"]
+
+
 @click.command(help=__doc__)
-@click.argument("table", type=click.Choice(["quality", "ablation", "speed"]))
+@click.argument("table", type=click.Choice(["quality", "ablation", "rates", "speed"]))
 @click.option("--public", type=Path, envvar="CITELOOP_PUBLIC_DATA", required=True)
 @click.option("--only", multiple=True, help="Just the set of this name.")
 @click.option("--home", type=Path, default=Path(".citeloop"))
@@ -154,6 +165,8 @@ def main(
     elif table == "ablation":
         steps = ["Keywords", "+ vectors", "+ grading", "+ rewrite loop"]
         print_table(["Set", "Metric", *steps], ablation(sets, home))
+    elif table == "rates":
+        print_table(["Set", "Questions a second", "Peak memory, MB"], rates(sets))
     elif peer:
         squad = next(found for found in sets if found.name == "squad")
         print_table(["", "citeloop", "Haystack", "Ratio"], speed(squad, peer, peer_questions))

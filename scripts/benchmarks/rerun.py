@@ -1,13 +1,10 @@
-"""How long `citeloop answer` takes when every question is already finished.
+"""What it costs to answer the same questions again."""
 
-    python -m scripts.benchmarks.rerun --questions 10000
-
-A few questions are really answered, and their records are stored for all the others, so that the
-store is as full as after a real run. Each figure is a whole process, start-up included.
-"""
-
+import shutil
+import sqlite3
 import subprocess
 import tempfile
+from contextlib import closing
 from itertools import cycle
 from pathlib import Path
 
@@ -17,8 +14,16 @@ from citeloop.answer_store.database import open_database
 from citeloop.answer_store.question_key import key_of
 from citeloop.answer_store.store import Store, Stored
 from citeloop.api import Citeloop
-from citeloop.records import Question
-from scripts.benchmarks.harness import CITELOOP, ROOT, SAMPLE, read_questions, timed
+from citeloop.records import Question, Record
+from scripts.benchmarks.harness import (
+    CITELOOP,
+    ROOT,
+    SAMPLE,
+    docs_option,
+    questions_option,
+    read_questions,
+    timed,
+)
 from scripts.benchmarks.sets import print_table
 
 REALLY_ANSWERED = 20
@@ -52,9 +57,19 @@ def time_rerun(folder: Path, output: str, count: int) -> float:
     return seconds
 
 
-@click.command(help=__doc__)
+@click.group(help=__doc__)
+def main() -> None:
+    pass
+
+
+@main.command()
 @click.option("--questions", "count", default=10_000, show_default=True)
-def main(count: int) -> None:
+def unchanged(count: int) -> None:
+    """Every question is already finished. Each figure is a whole process.
+
+    A few questions are really answered, and their records are stored for all the others, so that
+    the store is as full as after a real run.
+    """
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         texts = finish_questions(count, folder / "home")
@@ -66,6 +81,60 @@ def main(count: int) -> None:
 
         headings = [f"Rerun of {count:,} questions", "To a new file (s)", "Over that file (s)"]
         print_table(headings, map(row, FORMATS))
+
+
+def model_results(home: Path) -> int:
+    with closing(sqlite3.connect(home / "model-results.sqlite")) as database:
+        return int(database.execute("SELECT count(*) FROM results").fetchone()[0])
+
+
+def evidence_of(record: Record) -> object:
+    """What each round searched for and graded, and what it passed on to be answered from."""
+    assert record.trace
+    return [
+        (each.queries, [(p.text, p.kept) for p in each.passages if p.grade is not None])
+        for each in record.trace.rounds
+    ]
+
+
+@main.command()
+@docs_option
+@questions_option
+@click.option("--replace", nargs=2, required=True, metavar="OLD NEW", help="The edit.")
+def edited(docs: Path, question_file: Path, replace: tuple[str, str]) -> None:
+    """One phrase of one document is changed. The questions are asked one at a time."""
+    old, new = (text.encode() for text in replace)
+    texts = [question.text for question in read_questions(question_file, None)]
+    with tempfile.TemporaryDirectory() as name:
+        copy, home = Path(name, docs.name), Path(name, "home")
+        (shutil.copytree if docs.is_dir() else shutil.copyfile)(docs, copy)
+        collection = Citeloop(copy, home=home)
+        first_seconds, first = timed(lambda: [collection.ask(text) for text in texts])
+        files = (path for path in [copy, *sorted(copy.rglob("*"))] if path.is_file())
+        if not (file := next((path for path in files if old in path.read_bytes()), None)):
+            raise click.ClickException(f"No document has {replace[0]!r}.")
+        file.write_bytes(file.read_bytes().replace(old, new, 1))
+
+        def ask_again(text: str) -> tuple[Record, bool]:
+            known = model_results(home)
+            return collection.ask(text), model_results(home) > known
+
+        collection = Citeloop(copy, home=home)
+        seconds, results = timed(lambda: list(map(ask_again, texts)))
+        fresh = list(map(Citeloop(copy, home=Path(name, "fresh")).ask, texts))
+    again, reached = zip(*results, strict=True)
+    changed = [evidence_of(a) != evidence_of(b) for a, b in zip(first, again, strict=True)]
+    figures = {
+        "Questions": len(texts),
+        "Evidence changed": sum(changed),
+        "Reached a model": sum(reached),
+        "Of those, with the same evidence": sum(
+            r and not c for r, c in zip(reached, changed, strict=True)
+        ),
+        "Same as a fresh run": sum(a == b for a, b in zip(again, fresh, strict=True)),
+        "Seconds": f"{first_seconds:.1f}, then {seconds:.1f}",
+    }
+    print_table([*figures], [[*figures.values()]])
 
 
 if __name__ == "__main__":
