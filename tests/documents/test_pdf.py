@@ -8,7 +8,7 @@ from citeloop.documents import UnreadableError
 from citeloop.errors import install_hint
 from citeloop.passages import cells
 from citeloop.text.quotes import cite
-from tests.documents.files import pdf, picture, scan, searched, texts, write
+from tests.documents.files import labelled_rows, pdf, picture, scan, searched, texts, write
 
 WRAPPED = [
     "Backups are kept for thirty-five days in the data centre of the",
@@ -37,6 +37,31 @@ def test_wrapped_lines_are_joined_and_list_items_are_not(read, angle):
     assert texts(read("a.pdf", pdf(page))) == [
         " ".join(WRAPPED) + "\n1. Stop the service\n2. Restore it"
     ]
+
+
+def test_a_typewritten_page_keeps_its_sentences_whole_and_its_figures_apart(read):
+    sentences = [
+        "The term of this lease is three years, and it ends on December",
+        "31, 1998, unless the tenant renews it.  Notice is given by post.",
+    ]
+    table = [
+        "Site           Rent   Deposit",
+        "Oslo      1,200,000 3,600,000",
+        "Bern      1,100,000 3,300,000",
+    ]
+
+    def page(canvas):
+        canvas.setFont("Courier", 10)
+        write(canvas, sentences)
+        write(canvas, table, top=600)
+
+    document = read("a.pdf", pdf(page))
+    assert texts(document)[0] == " ".join(" ".join(sentences).split())
+    assert labelled_rows(document)[0] == {
+        "Site": "Oslo",
+        "Rent": "1,200,000",
+        "Deposit": "3,600,000",
+    }
 
 
 def test_line_end_hyphens_are_mended_and_real_ones_kept(read):

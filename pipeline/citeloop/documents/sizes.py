@@ -24,11 +24,12 @@ MOST_CELLS = 20_000_000
 MOST_TABLE_CHARACTERS = 500_000_000
 """A small file may store a long text once, and show it in every row."""
 
+_WIDE = re.compile(f"[{WIDE}]")
 _WIDE_RUN = re.compile(f"[{WIDE}]+")
 
 
 def size_of(text: str) -> int:
     """The length, in which a CJK character counts 2.5: it says as much, and costs a token."""
-    if text.isascii():
+    if text.isascii() or not _WIDE.search(text):
         return len(text)
     return len(text) + (3 * sum(map(len, _WIDE_RUN.findall(text))) + 1) // 2

@@ -47,7 +47,9 @@ def with_aligned_tables(
 
 def is_labelled(level: Level) -> bool:
     """Such as "(a)", a gap, and the text, which may open with a title of its own."""
-    if not _LABEL.fullmatch(level[0].text) or not any(map(str.isalpha, level[-1].text)):
+    if len(level) < 2 or not _LABEL.fullmatch(level[0].text):
+        return False
+    if not any(map(str.isalpha, level[-1].text)):
         return False
     is_titled = len(level) == 3 and (level[1].text.endswith(".") or _LABEL.fullmatch(level[1].text))
     return len(level) == 2 or bool(is_titled and len(level[2].text) > 30)

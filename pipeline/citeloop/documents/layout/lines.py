@@ -18,7 +18,7 @@ WORD_GAP, CELL_GAP = 0.45, 1.2
 """In line heights. A gap under the first parts only words, and one over the second parts cells."""
 
 _WIDE = re.compile(f"[{WIDE}]")
-_FIGURE = re.compile(r"[-−(]?[$€£¥]? ?\(?\d[\d,.]*\)? ?%?|[$€£¥—–]")
+_FIGURE = re.compile(r"[-−(]?[$€£¥]? ?\(?\d[\d,.]*(?<!,)\)? ?%?|[$€£¥—–]")
 _SENTENCE = re.compile(r"[a-z] [a-z]+\.$")
 _CURRENCIES = ("$", "€", "£", "¥", "US$", "($")
 _LONGEST_MARK = 12
@@ -103,6 +103,10 @@ def are_level(line: Line, other: Line) -> bool:
     return shared > 0.55 * min(line.height, other.height) and not (line.table or other.table)
 
 
+def ends_sentence(line: Line) -> bool:
+    return line.text.endswith(".") and bool(_SENTENCE.search(line.text))
+
+
 def _level(group: list[Line], margins: set[int]) -> Level:
     """`margins` are where many lines start. Before those, a narrow gap parts two columns."""
     level: Level = []
@@ -116,7 +120,7 @@ def _level(group: list[Line], margins: set[int]) -> Level:
         if len(last.text) > 5 and round(piece.left) in margins:
             widest_gap = 0.6
         else:  # Typists leave more room after a sentence.
-            widest_gap = 2 * CELL_GAP if _SENTENCE.search(last.text) else CELL_GAP
+            widest_gap = 2 * CELL_GAP if ends_sentence(last) else CELL_GAP
         level[-1:] = (
             [attached(last, piece)] if _is_one_cell(last, piece, widest_gap) else [last, piece]
         )

@@ -24,6 +24,7 @@ from citeloop.documents.layout.lines import (
     PrintedPage,
     are_level,
     attached,
+    ends_sentence,
     levels_of,
 )
 from citeloop.documents.layout.ruled_tables import with_ruled_tables
@@ -31,6 +32,7 @@ from citeloop.documents.readers.pdf.annotations import Annotations
 from citeloop.documents.readers.pdf.boxes import field_lines, with_drawn_marks
 from citeloop.documents.readers.pdf.drawn import Drawing
 from citeloop.documents.sizes import size_of
+from citeloop.documents.tables.cells import is_number
 from citeloop.text.scripts import WIDE
 
 _LINE = re.compile(rf"[^\s{HYPHEN}](?:[^\r\n{HYPHEN}]*[^\s{HYPHEN}])?{HYPHEN}?")
@@ -40,9 +42,9 @@ _MID_SENTENCE = re.compile(rf"[a-zß-ÿа-я]\S*(?: \S+){{2}} [^\W\d]|[{WIDE}]{{
 _ASTRAL = re.compile("[\U00010000-\U0010ffff]")
 _UNMAPPED = re.compile("[\x00-\x08\x0e-\x1f\x7f-\x9f\ue000-\uf8ff\ufffd]")
 _CONTROL = re.compile("[\x00-\x08\x0e-\x1f]")
-_SYMBOL = re.compile(r"[\uf020-\uf0ff]|(?<!\S)[¨þýüoqx£RST](?!\S)")
+_SYMBOL = re.compile(r"[\uf020-\uf0ff]|[¨þýüoqx£RST](?!\S)(?<!\S.)")
 """What may be a tick box or a bullet in a font of symbols."""
-_DOT_LEADER = re.compile(r"(?:\. ?){5}")
+_DOT_LEADER = re.compile(r"\.(?: ?\.){4}")
 _MAY_BE_NAME = re.compile(r"(?=.*(?:[^\W\d]|\d{4})).{1,120}(?<![,;])")
 """A heading or a column's name has letters or a year."""
 _BOLD = re.compile(r"bold|black|heavy|medi|demi|bx\d", re.IGNORECASE)
@@ -142,11 +144,7 @@ class TextLayer:
                 lines.append(line)
                 continue
             strikes = self._across and self._strikes_through(line, line)
-            is_loose = (
-                _looseness(line) > loosest
-                and " " in line.text
-                and not _DOT_LEADER.search(line.text)
-            )
+            is_loose = _looseness(line) > loosest and self._may_have_gaps(line)
             is_plain = not (strikes or is_loose or drop > 0.15 or self._has_breaks(line))
             for piece in [line] if is_plain else self._pieces(line):
                 last = lines[-1] if lines else None
@@ -172,6 +170,22 @@ class TextLayer:
             return True
         is_narrow = line.right - line.left < 1.5 * line.height
         return is_narrow and drop > 1.5 and size_of(line.text) > 2 * len(line.text)
+
+    def _may_have_gaps(self, line: Line) -> bool:
+        """Dot leaders and typewriter fonts make a line loose too."""
+        if " " not in line.text or _DOT_LEADER.search(line.text):
+            return False
+        pitch = self._pitch(line)
+        excess = line.right - line.left - pitch * len(line.text)
+        return abs(excess) > pitch / 4 or "  " in line.text
+
+    def _pitch(self, line: Line) -> float:
+        """The room of each character in a typewriter font, where a space is as wide. Else 0."""
+        if (length := line.text.find(" ")) < 1:
+            return 0
+        left, right, _, _ = self._box(line.order + length)
+        pitch = (left - line.left) / length
+        return pitch if 0.9 * pitch < right - left < 1.1 * pitch else 0
 
     def _has_breaks(self, line: Line) -> bool:
         """Whether the runs that the line was written in stand apart, or one is raised."""
@@ -208,17 +222,17 @@ class TextLayer:
 
     def _pieces(self, line: Line) -> Iterator[Line]:
         """The line cut wherever it has a gap or changes its level."""
-        run: Line | None = None
-        for piece, is_spaced in self._words(line):
-            gap = (piece.left - run.right) / run.height if run else 0
-            is_even = run and abs(piece.bottom - run.bottom) < 0.15 * max(run.height, piece.height)
-            if run and is_even and -0.6 < gap < WORD_GAP and not _may_part(run.text, piece.text):
+        (run, _), *others = self._words(line)
+        pitch = self._pitch(line)
+        for piece, is_spaced in others:
+            is_even = abs(piece.bottom - run.bottom) < 0.15 * max(run.height, piece.height)
+            if is_even and _is_spaced_as_words(run, piece, pitch):
                 run.text += " " * is_spaced + piece.text
                 run.right = max(run.right, piece.right)
             else:
-                yield from [run] if run else []
+                yield run
                 run = piece
-        yield from [run] if run else []
+        yield run
 
     def _words(self, line: Line) -> Iterator[tuple[Line, bool]]:
         """Each word, or where need be each character, and whether a space precedes it."""
@@ -311,6 +325,14 @@ def _middle(rule: Box) -> float:
 def _may_part(before: str, after: str) -> bool:
     """The currency sign of the next column can stand as close as a word does."""
     return after[0] in "$€£¥" and before[-1] in "0123456789)%—"
+
+
+def _is_spaced_as_words(run: Line, piece: Line, pitch: float) -> bool:
+    """A typist leaves two spaces after a sentence, and maybe just one between two figures."""
+    gap, widest = piece.left - run.right, WORD_GAP * run.height
+    if pitch and not is_number(run.text):
+        widest = max(widest, pitch * (2.5 if ends_sentence(run) else 1.5))
+    return -0.6 * run.height < gap < widest and not _may_part(run.text, piece.text)
 
 
 def _is_next_to(line: Line, piece: Line) -> bool:
