@@ -12,7 +12,8 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Context, Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
+from itertools import pairwise
 
 BUILT_IN_FORMATS = {
     **{1: "0", 2: "0.00", 3: "#,##0", 4: "#,##0.00", 9: "0%", 10: "0.00%", 11: "0.00E+00"},
@@ -27,7 +28,9 @@ BUILT_IN_FORMATS = {
 """The codes that a workbook knows by number, and so does not store."""
 
 _TOKEN = re.compile(
-    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|y+|m+|d+|h+|s+|.',
+    r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|(?:g+e+|aaa+)(?![a-z])'
+    r"|(?![ymdhstz]+(?![a-z]))[a-z]+\.?"  # A word without quotes: "USD", "Rs.", "Uhr".
+    r"|y+|m+|d+|h+|s+|.",
     re.IGNORECASE | re.DOTALL,
 )
 _CONDITION = re.compile(r"\[(<=|>=|<>|<|>|=) *(-?\d+(?:\.\d+)?)\]")
@@ -36,7 +39,11 @@ _COMPARISONS = {
     **{">": operator.gt, ">=": operator.ge, "<>": operator.ne},
 }
 _TIME_PART = re.compile(r"\[?(y+|m+|d+|h+|s+)\]?")
-_DATE_IN_FIGURES = re.compile(r"(?:(?:y+|mm?|dd?)(?![ymd])(?:\\?[-/.])?){3}", re.IGNORECASE)
+_JAPANESE_PARTS = {"aaa": "ddd", "aaaa": "dddd"} | {
+    "g" * era + "e" * year: "yyyy" for era in (1, 2, 3) for year in (1, 2)
+}
+"""The weekday, and the year of an era, which is written as the common year."""
+_DATE_FIGURE = re.compile(r"y+|mm?|dd?", re.IGNORECASE)
 _FRACTION = re.compile(r"(?P<whole>[#0,]+\\? +)?[?#0]+/(?P<below>[?#0]+|\d+)")
 _PLACEHOLDERS = ("0", "#", "?")
 _SECONDS_IN = {"h": 3600, "m": 60, "s": 1}
@@ -53,6 +60,15 @@ class _Section:
     def admits(self, number: float) -> bool:
         return not self.condition or _COMPARISONS[self.condition[0]](number, self.condition[1])
 
+    @cached_property
+    def is_moment(self) -> bool:
+        """Beside the places of a figure, as in `0.0 m` or `DM #,##0`, a letter is a unit."""
+        tokens = [token.lower() for token in self.tokens]
+        first = next((at for at, token in enumerate(tokens) if _TIME_PART.fullmatch(token)), None)
+        if first is None or {"#", "?", "general"} & set(tokens) or "0" in tokens[:first]:
+            return False
+        return ("0", ".") not in pairwise(tokens)
+
 
 def format_number(number: float, code: str = "", *, from_1904: bool = False) -> str:
     """`code` is the cell's number format. Dates count days, in old Mac workbooks `from_1904`."""
@@ -61,7 +77,7 @@ def format_number(number: float, code: str = "", *, from_1904: bool = False) -> 
         return _general(number)
     section, needs_minus = _section_for(number, sections)
     try:
-        if any(_TIME_PART.fullmatch(token.lower()) for token in section.tokens):
+        if section.is_moment:
             shown = _moment(abs(number), section.tokens, from_1904)
         else:
             shown = _figure(abs(number), section.tokens)
@@ -81,22 +97,28 @@ def format_text(text: str, code: str) -> str:
 @lru_cache(maxsize=1024)
 def _sections(code: str) -> list[_Section]:
     groups: list[list[str]] = [[]]
-    for token in _TOKEN.findall(_DATE_IN_FIGURES.sub(_in_iso_order, code)):
+    for token in _TOKEN.findall(code):
         if token == ";":
             groups.append([])
         else:
-            groups[-1].append(token)
+            groups[-1].append(_JAPANESE_PARTS.get(token, token))
     sections = []
     for group in groups:
         found = next(filter(None, map(_CONDITION.fullmatch, group)), None)
         # Colours and padding show nothing, and would make equal sections look different.
         tokens = tuple(t for t in group if _literal(t) or _TIME_PART.fullmatch(t.lower()))
-        sections.append(_Section(tokens, (found[1], float(found[2])) if found else None))
+        condition = (found[1], float(found[2])) if found else None
+        sections.append(_Section(_in_iso_order(tokens), condition))
     return sections
 
 
-def _in_iso_order(date: re.Match[str]) -> str:
-    return "yyyy-mm-dd" if set("ymd") <= set(date[0].lower()) else date[0]
+def _in_iso_order(tokens: tuple[str, ...]) -> tuple[str, ...]:
+    shown = [at for at, token in enumerate(tokens) if _literal(token).strip("-/. ")]
+    for places in zip(shown, shown[1:], shown[2:], strict=False):
+        units = {tokens[at][0].lower() for at in places if _DATE_FIGURE.fullmatch(tokens[at])}
+        if len(units) == 3:
+            return *tokens[: places[0]], "yyyy", "-", "mm", "-", "dd", *tokens[places[2] + 1 :]
+    return tokens
 
 
 def _section_for(number: float, sections: list[_Section]) -> tuple[_Section, bool]:
