@@ -87,11 +87,72 @@ def test_no_figure_comes_from_another_company_year_or_part(reports, question):
         ("What were Corvik's total assets as of June 30, 2022?", None),
         ("What were Corvik's total assets as of December 31, 2021?", "6,900 million"),
         ("What was Corvik's cloud revenue in 2022?", None),
+        ("What was Corvik's revenue in 2022, in euros?", None),
+        ("What was Corvik's revenue in calendar year 2022?", "6,980 million"),
     ],
 )
 def test_a_row_answers_only_the_question_that_it_fits(reports, question, figure):
     reports.prepare()
     assert Filings(reports.pipeline.index).read(Inquiry(question)).lookup.figure == figure
+
+
+def figure_from(write_docs, rows, question, ends="December 31, 2022", title="STATEMENTS OF INCOME"):
+    filler = [f"Other item {letter} 7 8" for letter in "abcde"]
+    lines = [cover("Oak Inc.", ends), title, "(In millions)", "2022 2021", *filler, *rows]
+    collection = Citeloop(write_docs({"oak.txt": "\n".join(lines)}), vectors=False)
+    return Filings(collection.pipeline.index).read(Inquiry(question)).lookup.figure
+
+
+@pytest.mark.parametrize(
+    ("tax", "after", "figure"),
+    [
+        ("Provision for income taxes 20 30", "80 70", "20 million"),
+        ("Income tax provision (20) (30)", "80 70", "20 million"),
+        ("Benefit from (provision for) income taxes 20 (30)", "120 70", "-20 million"),
+        ("Income tax provision (benefit) (20) 30", "120 70", "-20 million"),
+        ("Income tax benefit 20 30", "120 130", "-20 million"),
+        ("Income tax provision (benefit) (20) 30", "125 75", None),
+    ],
+)
+def test_a_tax_is_positive_and_a_benefit_negative_however_printed(write_docs, tax, after, figure):
+    rows = ["Income before income taxes 100 100", tax, f"Net income {after}"]
+    assert figure_from(write_docs, rows, "What was Oak's tax expense in 2022?") == figure
+
+
+def test_a_cost_in_a_sum_of_costs_is_no_gain(write_docs):
+    rows = ["Cost of sales 50 40", "Research and development 20 30", "Total expenses 70 70"]
+    assert figure_from(write_docs, rows, "What was Oak's R&D in 2022?") == "20 million"
+
+
+def test_a_fiscal_year_is_not_given_for_a_calendar_year(write_docs):
+    question = "What was Oak's revenue in CY2022?"
+    assert figure_from(write_docs, ["Net sales 50 40"], question, "June 30, 2022") is None
+
+
+@pytest.mark.parametrize(
+    ("line", "figure"), [("total equity", "95"), ("stockholders' equity", "90"), ("cash", "12")]
+)
+def test_a_balance_is_not_taken_for_its_neighbour(write_docs, line, figure):
+    rows = ["Cash and cash equivalents 12 11", "Total Oak stockholders' equity 90 80"]
+    rows += ["Noncontrolling interests 5 4", "Total equity 95 84"]
+    question = f"What was Oak's {line} in 2022?"
+    assert figure_from(write_docs, rows, question, title="BALANCE SHEETS") == f"{figure} million"
+
+
+@pytest.mark.parametrize(
+    ("question", "said"),
+    [
+        (
+            "What was Halden's revenue in the second half of 2021?",
+            "Revenue in 2021 was $4 billion.",
+        ),
+        ("What was Halden's R&D expense in 2021?", "Advertising expense was $4 million in 2021."),
+    ],
+)
+def test_a_figure_of_another_period_or_line_is_left_to_a_person(write_docs, question, said):
+    docs = write_docs({"1.md": f"{REPORTS['1.md']}\n## Notes\n\n{said}"})
+    index = Citeloop(docs, vectors=False).pipeline.index
+    assert Filings(index).read(Inquiry(question)).lookup.is_left_open_by(said)
 
 
 def test_a_company_without_a_report_is_found_in_other_documents_only(reports):

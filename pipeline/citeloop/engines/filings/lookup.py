@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from citeloop.engines.filings.companies import Edition
 from citeloop.engines.filings.periods import Period, without_period
 from citeloop.engines.filings.scope import LOOKS_AHEAD, covers_quarter
-from citeloop.engines.filings.statements import StatementRow, Statements
+from citeloop.engines.filings.statements import StatementRow, Statements, currencies_in
 from citeloop.engines.filings.vocabulary import Term, vocabulary
 from citeloop.passages import Passage
 from citeloop.text.terms import terms
@@ -38,6 +38,11 @@ _TERM = "§"
 _BESIDE_A_TERM = re.compile(
     rf"(?:(\w+)\s+(?:(?:of|on|for|to|about)\s+(?:the\s+|its\s+)?)?)?{_TERM}"
     r"(?=\s+(?:(?:from|of|for|in|on|by|to|at|did|does)\s+(?:the\s+|its\s+)?)?(\w*))"
+)
+_LOSS = re.compile(r"\b(?:loss|deficit)\b", re.IGNORECASE)
+_PART_OF_A_YEAR = re.compile(
+    r"\b(?:(?i:half|months?|monthly|weeks?|weekly|quarterly)|H2|2H|(?:Jan|Febr)uary|March|April"
+    r"|May|June|July|August|October|(?:Sept|Nov|Dec)ember)\b"
 )
 _UNITS = re.compile(r"\b(thousand|million|billion)s?\b", re.IGNORECASE)
 # A balance is not what was spent on it: "spent on inventory" does not ask for the inventory.
@@ -71,6 +76,11 @@ class Lookup:
     """The line items that it needs and the statements do not have."""
     named_statement: tuple[StatementRow, ...] = ()
     """The rows of a statement that the question names without naming any of its lines."""
+
+    def is_left_open_by(self, quotes: str) -> bool:
+        """Whether a figure from these quotes would only pass for the one that is asked for."""
+        named = {name for term in vocabulary().terms_in(quotes) for name in term.lines}
+        return self.is_not_printed or (not self.rows and bool(set(self.missing) - named))
 
     @property
     def passages(self) -> list[Passage]:
@@ -115,7 +125,7 @@ def look_up(question: str, notes: str, period: Period, reports: Reports) -> Look
     """`question` no longer names its company. `notes` are the instructions that came with it."""
     request = _Request(question, notes)
     reports = [(edition, report) for edition, report in reports if _has_period(edition, period)]
-    is_not_printed = request.is_computed or not reports
+    is_not_printed = request.is_computed or not reports or _is_within_a_year(request, reports)
     statement = vocabulary().statement_named_in(request.whole)
     lines = request.lines
     if request.other_words and (rows := _rows_labelled(request.text, statement, reports)):
@@ -133,14 +143,13 @@ def look_up(question: str, notes: str, period: Period, reports: Reports) -> Look
         edition = next(e for e, report in reports if rows[0].statement in report.main.values())
         is_cost = any(vocabulary().lines[name].is_cost for name in lines)
         figure = _figure(rows[0], edition, period, request, is_cost=is_cost)
+    missing = (n for n in dict.fromkeys(lines) if not any(r.operands_of(n) for _, r in reports))
     return Lookup(
         tuple(rows),
         decides,
         figure,
         is_not_printed=is_not_printed and bool(lines) and not request.wants_words,
-        missing=tuple(
-            n for n in dict.fromkeys(lines) if not any(r.operands_of(n) for _, r in reports)
-        ),
+        missing=() if request.wants_words else tuple(missing),
         named_statement=tuple(
             row for _, r in reports[:1] if statement in r.main for row in r.main[statement].rows
         ),
@@ -183,6 +192,13 @@ def _has_period(edition: Edition | None, period: Period) -> bool:
     return reaches and covers_quarter(edition, period.quarter)
 
 
+def _is_within_a_year(request: _Request, reports: Reports) -> bool:
+    """Whether it asks annual reports for the income of a month or the like."""
+    are_annual = all(edition and edition.kind == "annual" for edition, _ in reports)
+    of_income = any(vocabulary().lines[name].statement == "income" for name in request.lines)
+    return are_annual and of_income and bool(_PART_OF_A_YEAR.search(request.rest))
+
+
 def _days_apart(one: str, other: str) -> int:
     """Roughly, between two days of the year that are written as 02-01."""
     first, second = (30 * int(day[:2]) + int(day[3:]) for day in (one, other))
@@ -206,14 +222,20 @@ def _figure(
     year = _column(row, edition, period)
     printed = row.by_year.get(year or 0, "")
     size = printed.strip("()-−–—")
-    sign = "-" if size != printed and not is_cost else ""
-    unit = _UNITS.search(request.whole)
-    is_no_loss = not sign and re.search(r"\b(?:loss|deficit)\b", request.text, re.IGNORECASE)
-    if not size or is_no_loss or (unit and unit[1].lower() != row.scale):
+    if not (year and size and _ASKS_A_FIGURE.search(request.text)) or _converts(request, row):
         return None
-    if not _ASKS_A_FIGURE.search(request.text):
+    is_negative = row.is_gain(year) if is_cost else size != printed
+    if is_negative is None or (not is_negative and _LOSS.search(request.text)):
         return None
+    sign = "-" if is_negative else ""
     return " ".join(filter(None, (sign + size, row.scale, "" if period.years else f"({year})")))
+
+
+def _converts(request: _Request, row: StatementRow) -> bool:
+    """Whether it asks for another unit or currency than the statement's."""
+    unit, printed = _UNITS.search(request.whole), row.statement.currencies
+    is_other_currency = printed and currencies_in(request.whole) - printed
+    return bool(is_other_currency or (unit and unit[1].lower() != row.scale))
 
 
 def _column(row: StatementRow, edition: Edition | None, period: Period) -> int | None:

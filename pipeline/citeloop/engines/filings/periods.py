@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from citeloop.index.covers import MONTHS, ORDINALS, ReportKind
 
 _YEAR = r"(?:19|20)\d\d"
-_FISCAL = r"(?:FY|CY|(?:fiscal|financial)(?: year)?) ?['’]?"
+_FISCAL = r"(?:FY|CY|(?:fiscal|financial|calendar)(?: year)?) ?['’]?"
+_CALENDAR_YEAR = re.compile(r"\b(?:CY|calendar(?: year)?) ?['’]?\d\d", re.IGNORECASE)
 _QUARTER = re.compile(
     rf"(?<![a-z])Q([1-4])(?={_YEAR}|\D|$)|(?<!\w)([1-4])Q(?![a-z])"
     rf"|\b({'|'.join(ORDINALS)})[ -](?:fiscal )?quarter\b",
@@ -50,7 +51,7 @@ def period_in(text: str) -> Period:
         for after, before, word in _QUARTER.findall(text)
     ]
     quarters += [quarter for quarter, said in _YEAR_SO_FAR.items() if said.search(text)]
-    day = ""
+    day = "12-31" if _CALENDAR_YEAR.search(text) and not quarters else ""
     if found := _DAY.search(text):
         month = MONTHS.index((found[2] or found[3]).lower()) + 1
         day = f"{month:02}-{int(found[1] or found[4]):02}"

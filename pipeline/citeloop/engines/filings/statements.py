@@ -22,6 +22,13 @@ _RUN_ON = re.compile(rf"(?<!\S)(?:(?:\$ ?)?(?:{_FIGURE.pattern})\s+){{2}}(?=[^\W
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d]|[,.]\d)")
 _SPAN = re.compile(r"\b(?:months|weeks|quarters?|ended|to.date)\b", re.IGNORECASE)
 _SCALE = re.compile(r"\b(thousand|million|billion)s\b|\b(000)s\b", re.IGNORECASE)
+_CURRENCIES = {
+    "$": re.compile(r"\$|\b(?:usd|dollars)\b", re.IGNORECASE),
+    "€": re.compile(r"€|\b(?:eur|euros?)\b", re.IGNORECASE),
+    "£": re.compile(r"£|\b(?:gbp|sterling)\b", re.IGNORECASE),
+    "¥": re.compile(r"¥|\b(?:jpy|yen|cny|rmb)\b", re.IGNORECASE),
+}
+_MAY_BE_GAIN = re.compile(r"benefit|credit|recovery|income\)|income \(", re.IGNORECASE)
 _OF_SHARES = re.compile(r"per (?:\w+ )?share|\b(?:eps|basic|diluted|shares outstanding)\b")
 # What marks a line that names a statement as a sentence, an entry in the contents or an extract.
 _NOT_A_TITLE = re.compile(
@@ -66,6 +73,21 @@ class StatementRow:
         is_plain = len(figures) == len(years) == len(set(years))
         return dict(zip(years, figures, strict=True)) if is_plain else {}
 
+    def is_gain(self, year: int) -> bool | None:
+        """Whether a cost was negative that year, as a tax benefit is. None where that is unclear.
+
+        Statements print costs with either sign, so the income before and after it decides.
+        """
+        rows, own = self.statement.rows, _amount(self.by_year[year])
+        at = rows.index(self)
+        if at and "before" in rows[at - 1].names[0] and year in rows[at - 1].by_year:
+            before = _amount(rows[at - 1].by_year[year])
+            totals = {_amount(row.by_year.get(year, "")) for row in rows[at + 1 : at + 3]}
+            if totals & {before - own, before + own}:
+                return before + abs(own) in totals
+        signs = {amount > 0 for amount in map(_amount, self.by_year.values()) if amount}
+        return None if len(signs) > 1 or _MAY_BE_GAIN.search(self.label) else False
+
 
 @dataclass(eq=False)
 class Statement:
@@ -76,6 +98,8 @@ class Statement:
     columns: str = ""
     """Their headings as printed, such as "Three Months Six Months 2023 2022 2023 2022"."""
     rows: list[StatementRow] = field(default_factory=list)
+    currencies: set[str] = field(default_factory=set)
+    """The signs of those that its headings and rows show."""
 
     @property
     def page(self) -> int:
@@ -85,6 +109,7 @@ class Statement:
         """Takes the unit and the columns' years from a line above the first row."""
         if not self.scale and (found := _SCALE.search(line)):
             self.scale = "thousand" if found[2] else found[1].lower()
+        self.currencies |= currencies_in(line)
         years = [int(year) for year in _YEAR.findall(line)]
         if years or _SPAN.search(line):
             self.columns = " ".join([*self.columns.split(), *line.replace("|", " ").split()])
@@ -182,6 +207,7 @@ class _Reader:
             whole = re.search(rf"{re.escape(first_half)}\s+{re.escape(line)}", passage.text)
             label, line = f"{first_half} {label}".strip(), whole[0] if whole else line
         self._section = above[-1] if above else self._section
+        statement.currencies |= currencies_in(line)
         statement.rows.append(StatementRow(passage, line, label, figures, self._section, statement))
 
     def _passage_with(self, row: str) -> Passage | None:
@@ -193,6 +219,16 @@ class _Reader:
         while found and self._unread[0] is not found:
             self._unread.popleft()
         return found
+
+
+def currencies_in(text: str) -> set[str]:
+    return {sign for sign, said in _CURRENCIES.items() if said.search(text)}
+
+
+def _amount(figure: str) -> int:
+    """In its last decimal place, which the figures of one statement share."""
+    digits = int("".join(filter(str.isdecimal, figure)) or 0)
+    return digits if figure[:1].isdecimal() else -digits
 
 
 def _is_complete(statement: Statement) -> bool:
