@@ -2,6 +2,7 @@
 
 import json
 import os
+from zipfile import ZipFile
 
 import pytest
 
@@ -121,3 +122,15 @@ def test_questions_and_answers_among_the_documents_are_never_evidence(write_docs
     [skipped] = report["skipped"]
     assert (report["added"], skipped["source"]) == (1, output)
     assert "never evidence" in skipped["reason"]
+
+
+@pytest.mark.parametrize("report", ["report.html", "report.md", "report.docx"])
+def test_a_report_is_no_evidence_under_another_name_or_in_a_zip(write_docs, run, cli, report):
+    docs = write_docs({"a.txt": "Apples are red."})
+    cli("research", "What colour are apples?", "-o", docs / report, "--docs", docs, "--no-vectors")
+    with ZipFile(docs / "all.zip", "w") as archive:
+        archive.write((docs / report).rename(docs / f"old-{report}"), report)
+    ingested = run("ingest", "--no-vectors", "--home", "another")
+    assert ingested["added"] == 1
+    assert [each["source"] for each in ingested["skipped"]] == ["all.zip", f"old-{report}"]
+    assert all("never evidence" in each["reason"] for each in ingested["skipped"])

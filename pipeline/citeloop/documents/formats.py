@@ -5,6 +5,7 @@ from importlib import import_module
 from pathlib import PurePath
 
 from citeloop.documents.model import Block, Content, Page, Part, RawFile, UnreadableError
+from citeloop.documents.own_reports import is_own_report
 from citeloop.documents.sizes import DEEPEST_PACKING, LARGEST_FILE, MEGABYTE, MOST_PACKED_FILES
 from citeloop.text.decoding import UndecodableError
 
@@ -56,6 +57,8 @@ def reader_name(suffix: str) -> str:
 def contents_of(suffix: str, file: RawFile) -> list[Content]:
     from citeloop.storage.office import OfficeFileError
 
+    if is_own_report(file.data):
+        raise UnreadableError("it is a report by citeloop, which is never evidence")
     reader = import_module(f"citeloop.documents.readers.{_reader_for(suffix, file.data)}")
     try:
         return list(reader.read(file))

@@ -1,25 +1,17 @@
-"""Knows citeloop's outputs by their content, for those renamed or written with another home.
+"""Knows answer sheets by their content, for those renamed or written with another home.
 
 Answers that cited earlier answers would look checked, and would outlive the documents behind them.
 """
-
-from pathlib import Path
 
 from citeloop.documents import Document
 from citeloop.passages import cells
 
 _COLUMNS = {"Status", "Confidence", "Quote", "Source"}
-_GENERATOR = b'<meta name="generator" content="citeloop'
-_HEAD_BYTES = 1024
 _SHARE_OF_QUESTIONS = 1 / 3
 
 
-def why_own_output(path: Path, document: Document) -> str | None:
-    """The reason to leave out a document of this file, if citeloop wrote it."""
-    if path.suffix.lower() in (".html", ".htm"):
-        with path.open("rb") as page:
-            if _GENERATOR in page.read(_HEAD_BYTES):
-                return "it is a report by citeloop, which is never evidence"
+def why_own_output(document: Document) -> str | None:
+    """The reason to leave out a document, if it is an answer sheet."""
     if any(_is_our_header(line) for line in document.text.splitlines() if "Confidence" in line):
         return (
             "it holds citeloop's own answers, which are never evidence; "

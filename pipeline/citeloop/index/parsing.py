@@ -31,7 +31,7 @@ def parse_file(path: str, blank: FileEntry, *, ocr: bool, alone: bool) -> Parsed
             return ParsedFile(blank)
         entry = _noting_needs(blank, error, ocr=ocr)
         return ParsedFile(replace(entry, skipped=[(blank.name, str(error))]))
-    reasons = {d.source: why_own_output(Path(path), d) for d in reading.documents}
+    reasons = {d.source: why_own_output(d) for d in reading.documents}
     if blank.is_own:
         is_ours = any(reasons.values()) or all(map(is_question_list, reading.documents))
         skipped = [] if is_ours else [(blank.name, _IN_THE_PLACE_OF_OUR_OWN)]
