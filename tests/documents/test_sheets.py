@@ -10,7 +10,7 @@ from openpyxl.comments import Comment
 from citeloop.documents.tables.cells import row_line
 from citeloop.passages import cells
 from citeloop.text.delimited import csv_rows
-from tests.documents.files import saved, texts
+from tests.documents.files import converted, saved, texts
 
 SHOWN = [
     (0.999, "0.0%", "99.9%"),
@@ -77,6 +77,17 @@ def test_cells_are_spelled_as_shown_in_both_workbook_formats(read):
         sheet.write(0, at, value, xlwt.easyxf(num_format_str=style))
     expected = [" | ".join(shown for *_, shown in SHOWN)]
     assert texts(read("a.xlsx", saved(new))) == texts(read("a.xls", saved(old))) == expected
+
+
+@pytest.mark.parametrize("suffix", ["xlsx", "xls", "ods"])
+def test_a_note_is_read_unless_its_cell_is_hidden(read, office_folder, suffix):
+    book = openpyxl.Workbook()
+    for row, note in enumerate(["Sold by the metre.", "No longer sold."], 1):
+        book.active.cell(row, 1, f"Rope {row}").comment = Comment(note, "Ana")
+    book.active.row_dimensions[2].hidden = True
+    book.save(path := office_folder / "notes.xlsx")
+    data = (path if suffix == "xlsx" else converted(path, suffix)).read_bytes()
+    assert texts(read(f"a.{suffix}", data)) == ["Rope 1", "Sold by the metre."]
 
 
 def test_formulas_that_were_never_calculated_are_named(reading):

@@ -85,6 +85,11 @@ def test_every_encoding_gives_the_same_text(read, name, encoding):
     assert texts(read(name, "仓库周六休息".encode(encoding))) == ["仓库周六休息"]
 
 
+def test_the_padding_of_an_export_is_left_out(read):
+    document = read("a.csv", "Plan,City,Fee\nGold,Zürich\0,40\nSilver,Oslo,12\nBronze,Bern,5\n")
+    assert texts(document)[0].startswith("Gold | Zürich | 40\n")
+
+
 def test_a_short_windows_file_keeps_its_euro_sign(read):
     assert read("a.txt", "The deposit is €300".encode("cp1252")).text == "The deposit is €300"
 
@@ -111,7 +116,7 @@ def test_a_corpus_has_a_document_a_line_and_names_its_bad_lines(reading):
     assert [(each.source, each.reason) for each in found.skipped] == [
         ("c.jsonl", "line 3 repeats the id 'a'"),
         ("c.jsonl", 'line 4 has no "text"'),
-        ("c.jsonl", "line 6 is not valid JSON"),
+        ("c.jsonl", "line 6 is not a JSON object (put one on each line, with no comma after it)"),
     ]
     alone = reading("c.jsonl", lines, alone=True)
     assert [each.passages[0].source for each in alone.documents] == ["a", "7"]

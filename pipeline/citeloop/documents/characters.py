@@ -31,6 +31,7 @@ _COLOUR_CODE = re.compile(r"\x1b\[[\d;]*[mK]")
 
 def ordinary(text: str) -> str:
     """The text in the characters that someone would type for it."""
+    text = text.replace("\0", "")  # Exports pad their fields with it.
     if "\x1b" in text:
         text = _COLOUR_CODE.sub("", text)
     if text.isascii():

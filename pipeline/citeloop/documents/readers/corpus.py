@@ -19,7 +19,7 @@ def read(file: RawFile) -> Iterator[Content]:
         if not line.strip():
             continue
         try:
-            content = _document(line, number)
+            content = _document(line, number, file.unread)
         except ValueError as error:
             faults.append(f"line {number} {error}")
             continue
@@ -33,18 +33,18 @@ def read(file: RawFile) -> Iterator[Content]:
         file.unread.append(f"{more:,} more lines could not be read")
 
 
-def _document(line: str, number: int) -> Content:
+def _document(line: str, number: int, unread: list[str]) -> Content:
     try:
         record = json.loads(line.lstrip("\ufeff"), strict=False)
     except (ValueError, RecursionError):
-        raise ValueError("is not valid JSON") from None
+        record = None
     if not isinstance(record, dict):
-        raise ValueError("is not a JSON object")
+        raise ValueError("is not a JSON object (put one on each line, with no comma after it)")
     fields = {key.strip().lower(): value for key, value in record.items() if value is not None}
     text, title = fields.get("text"), _storable(fields.get("title", ""))
     if not isinstance(text, str) or not (text + title).strip():
         raise ValueError('has no "text"')
-    content = markdown.parse(_storable(text), [])
+    content = markdown.parse(_storable(text), unread)
     if not content.blocks:
         content = Content([Prose(title)])
     content.title = title

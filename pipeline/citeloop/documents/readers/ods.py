@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator
 
 from citeloop.documents.markup import count
-from citeloop.documents.model import Content, RawFile
+from citeloop.documents.model import Block, Content, RawFile
 from citeloop.documents.readers.odt import OpenDocumentReader
 from citeloop.documents.tables.cells import check_size
 from citeloop.documents.tables.sheets import Merge, Worksheet, workbook_blocks
 from citeloop.storage.office import Element, attribute
 
-_DATE_IN_FIGURES = re.compile(r"\d+[-/.]\d+[-/.]\d+")
+_DATE_IN_FIGURES = re.compile(r"\d+[-/.] ?\d+[-/.] ?\d+")
 _ROWS, _COLUMNS = 2**20, 2**14
 
 
@@ -36,6 +36,7 @@ def _worksheet(table: Element, reader: OpenDocumentReader) -> Worksheet:
             if not attribute(cell, "style-name"):
                 cell.set("style-name", column_styles.get(columns.start, ""))
             text = _shown(cell, reader)
+            sheet.add_note(rows.start, columns.start, _floating(cell, "annotation", reader))
             check_size(places := places + len(rows) * len(columns))
             for number in rows:
                 for at in columns:
@@ -46,9 +47,13 @@ def _worksheet(table: Element, reader: OpenDocumentReader) -> Worksheet:
             if width * height > 1:
                 top, left = rows.start, columns.start
                 sheet.merges.append(Merge(range(top, top + height), range(left, left + width)))
-    for floating in table.iter("{*}annotation", "{*}shapes"):
-        sheet.floating += [block for part in floating.iter("{*}p") for block in reader.blocks(part)]
+    sheet.floating += _floating(table, "shapes", reader)
     return sheet
+
+
+def _floating(parent: Element, kind: str, reader: OpenDocumentReader) -> list[Block]:
+    paragraphs = parent.iterfind(f"{{*}}{kind}//{{*}}p")
+    return [block for paragraph in paragraphs for block in reader.blocks(paragraph)]
 
 
 def _repeated(elements: Iterator[Element], unit: str, most: int) -> Iterator[tuple[range, Element]]:

@@ -7,7 +7,7 @@ from itertools import pairwise
 import xlrd
 
 from citeloop.documents.characters import raised, spell_raised
-from citeloop.documents.model import PASSWORD_PROTECTED, Content, RawFile, UnreadableError
+from citeloop.documents.model import PASSWORD_PROTECTED, Content, Prose, RawFile, UnreadableError
 from citeloop.documents.tables.sheets import Merge, Worksheet, workbook_blocks
 from citeloop.text.number_formats import BUILT_IN_FORMATS, format_number, format_text
 
@@ -35,6 +35,8 @@ def _worksheet(stored: xlrd.sheet.Sheet, book: xlrd.Book) -> Worksheet:
         for column, cell in enumerate(cells):
             runs = stored.rich_text_runlist_map.get((row, column), [])
             sheet.put(row, column, _shown(cell, runs, book))
+    for (row, column), note in sorted(stored.cell_note_map.items()):
+        sheet.add_note(row, column, [Prose(note.text.strip())])
     return sheet
 
 

@@ -10,7 +10,7 @@ from lxml import etree
 
 from citeloop.documents.characters import raised, spell_raised
 from citeloop.documents.forms import box
-from citeloop.documents.model import Block, Content, Prose, RawFile
+from citeloop.documents.model import Content, Prose, RawFile
 from citeloop.documents.readers.drawings import ShapeReader, embedded
 from citeloop.documents.tables.sheets import Merge, Worksheet, workbook_blocks
 from citeloop.storage.office import Element, OfficeZip, attribute, find, is_on, relationship_id
@@ -49,7 +49,8 @@ def read(file: RawFile) -> Iterator[Content]:
                         "open the file in a spreadsheet program and save it"
                     )
                 _put_controls(package, part, sheet)
-                sheet.floating = _floating(package, part, sheet) + embedded(package, part, file)
+                _put_floating(package, part, sheet)
+                sheet.floating += embedded(package, part, file)
                 yield sheet
 
     yield Content(workbook_blocks(sheets(), file))
@@ -174,13 +175,10 @@ def _put_controls(package: OfficeZip, part: str, sheet: Worksheet) -> None:
             sheet.put(row, column, " ".join(shown.split()))
 
 
-def _floating(package: OfficeZip, part: str, sheet: Worksheet) -> list[Block]:
-    blocks: list[Block] = []
+def _put_floating(package: OfficeZip, part: str, sheet: Worksheet) -> None:
     for name in package.related(part, "drawing").values():
-        blocks += ShapeReader().blocks(package.xml(name))
+        sheet.floating += ShapeReader().blocks(package.xml(name))
     for name in package.related(part, "comments").values():
         for note in package.xml(name).iter("{*}comment"):
-            row, column = _place(note.get("ref", "A1"))
-            if row not in sheet.hidden_rows and column not in sheet.hidden_columns:
-                blocks += [Prose(_rich_text(text).text.strip()) for text in note.findall("{*}text")]
-    return blocks
+            texts = (Prose(_rich_text(text).text.strip()) for text in note.findall("{*}text"))
+            sheet.add_note(*_place(note.get("ref", "A1")), texts)

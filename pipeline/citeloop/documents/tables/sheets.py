@@ -45,6 +45,11 @@ class Worksheet:
         if text := text.strip():
             self.rows.setdefault(row, {})[column] = text
 
+    def add_note(self, row: int, column: int, blocks: Iterable[Block]) -> None:
+        """A note is hidden with its cell."""
+        if row not in self.hidden_rows and column not in self.hidden_columns:
+            self.floating += blocks
+
 
 def workbook_blocks(sheets: Iterable[Worksheet], file: RawFile) -> list[Block]:
     """Names in `file.unread` what is hidden, if it holds anything."""
