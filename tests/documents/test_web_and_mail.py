@@ -69,3 +69,41 @@ def test_an_emails_attachments_are_read_or_named(reading):
     assert [each.reason for each in found.skipped] == [
         "attachment plan.dwg: unsupported file type (.dwg)"
     ]
+
+
+SHEET = """.old { text-decoration: line-through } .up { position: relative; top: -0.33em }
+p, br { display: none }
+@media (min-width: 600px) { p { display: block } }
+@media (max-width: 300px) { .up { display: none } }"""
+STYLED = """<html><head><link rel="stylesheet" href="{}"/></head><body>
+<p>Pay $500<span class="up">1</span> in <span class="old">ten</span> thirty<br/>days.</p>"""
+STYLED_BOOK = {
+    "META-INF/container.xml": '<c><rootfiles><rootfile full-path="book.opf"/></rootfiles></c>',
+    "book.opf": '<package><item id="a" href="text/a.xhtml"/><itemref idref="a"/></package>',
+    "text/a.xhtml": STYLED.format("../a.css"),
+    "a.css": SHEET,
+}
+SAVED_PAGE = f"""From: <Saved by Blink>
+MIME-Version: 1.0
+Content-Type: multipart/related; boundary=b
+
+--b
+Content-Type: text/html
+
+{STYLED.format("cid:css-1@mhtml.blink")}
+--b
+Content-Type: text/css
+Content-Location: cid:css-1@mhtml.blink
+
+{SHEET}
+--b--
+"""
+
+
+@pytest.mark.parametrize(
+    ("name", "content"),
+    [("a.epub", zipped(STYLED_BOOK)), ("a.mhtml", SAVED_PAGE)],
+    ids=["epub", "mhtml"],
+)
+def test_style_sheets_that_are_packed_with_a_page_are_applied(read, name, content):
+    assert texts(read(name, content)) == ["Pay $500 ¹ in thirty\ndays."]

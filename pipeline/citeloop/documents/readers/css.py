@@ -1,7 +1,9 @@
-"""What a page's own style sheets do to its text: hide it, strike it out or raise it."""
+"""What a page's style sheets do to its text: hide it, strike it out or raise it."""
 
+import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import lru_cache
 from typing import Any
 
 import cssselect
@@ -11,16 +13,22 @@ from lxml import etree
 from citeloop.storage.office import Element
 
 _PROPERTIES = {
-    **{name: name for name in ("display", "visibility", "vertical-align", "mso-hide")},
+    **{name: name for name in ("display", "visibility", "vertical-align", "top", "mso-hide")},
     **dict.fromkeys(("text-decoration", "text-decoration-line"), "text-decoration"),
 }
 _TELLING = ("none", "hidden", "line-through", "super", "mso-hide")
+_HIDING = {"display": "none", "visibility": "hidden", "mso-hide": "all"}
+_MOVED_UP = re.compile(r"-0?\.[3-6]\d*em")
+
+Linked = Callable[[str], str]
+"""The style sheet at an address, or "" if the file does not hold it."""
+_Rule = tuple[tuple[int, int, int], str, dict[str, str]]
 
 
 class PageStyles:
-    def __init__(self, root: Element) -> None:
+    def __init__(self, root: Element, linked: Linked) -> None:
         self._values: defaultdict[Element, dict[str, str]] = defaultdict(dict)
-        rules = [rule for sheet in root.iter("style") for rule in _rules(sheet)]
+        rules = [rule for sheet in _sheets(root, linked) for rule in _rules(sheet)]
         for _, path, values in sorted(rules, key=lambda rule: rule[0]):
             for element in _matches(root, path):
                 self._values[element] |= values
@@ -31,8 +39,7 @@ class PageStyles:
 
     def hides(self, element: Element) -> bool:
         values = self._values.get(element, {})
-        hiding = {"display": "none", "visibility": "hidden", "mso-hide": "all"}
-        return bool(values.items() & hiding.items())
+        return bool(values.items() & _HIDING.items())
 
     def keeps_place(self, element: Element) -> bool:
         """Whether it is hidden in the way that leaves a gap."""
@@ -42,23 +49,50 @@ class PageStyles:
         return "line-through" in self._values.get(element, {}).get("text-decoration", "")
 
     def raises(self, element: Element) -> bool:
-        return self._values.get(element, {}).get("vertical-align") == "super"
+        values = self._values.get(element, {})
+        return values.get("vertical-align") == "super" or bool(
+            _MOVED_UP.match(values.get("top", ""))
+        )
 
 
-def _rules(sheet: Element) -> Iterator[tuple[tuple[int, int, int], str, dict[str, str]]]:
-    """The specificity, the XPath and the values of each rule that holds on every screen."""
-    if sheet.get("media") == "print":
-        return
-    for rule in tinycss2.parse_stylesheet(sheet.text or "", True, True):
-        if rule.type != "qualified-rule" or not (values := _declared(rule.content)):
+def _sheets(root: Element, linked: Linked) -> Iterator[str]:
+    for element in root.iter("style", "link"):
+        if element.get("media") == "print":
             continue
+        if element.tag == "style":
+            yield element.text or ""
+        elif element.get("rel", "").lower() == "stylesheet":
+            yield linked(element.get("href", ""))
+
+
+@lru_cache(maxsize=8)  # The chapters of a book share their sheets.
+def _rules(sheet: str) -> list[_Rule]:
+    """The specificity, the XPath and the values of each rule."""
+    rules = []
+    for selectors, values in _declarations(sheet):
         try:
-            for selector in cssselect.parse(tinycss2.serialize(rule.prelude)):
+            for selector in cssselect.parse(selectors):
                 if not selector.pseudo_element:
                     path = cssselect.HTMLTranslator().selector_to_xpath(selector)
-                    yield selector.specificity(), path, values
+                    rules.append((selector.specificity(), path, values))
         except cssselect.SelectorError:  # A browser too skips a rule that it does not know.
             continue
+    return rules
+
+
+def _declarations(
+    sheet: Any, *, is_conditional: bool = False
+) -> Iterator[tuple[str, dict[str, str]]]:
+    """A rule for only some screens counts where it shows text, and not where it takes text away."""
+    for rule in tinycss2.parse_stylesheet(sheet, True, True):
+        if rule.type == "qualified-rule":
+            values = _declared(rule.content)
+            if is_conditional:
+                values = {k: v for k, v in values.items() if _HIDING.get(k, v) != v}
+            if values:
+                yield tinycss2.serialize(rule.prelude), values
+        elif rule.type == "at-rule" and rule.lower_at_keyword in ("media", "supports"):
+            yield from _declarations(rule.content or "", is_conditional=True)
 
 
 def _matches(root: Element, path: str) -> Any:

@@ -23,13 +23,24 @@ def read(file: RawFile) -> Iterator[Content]:
         raise ValueError("it has no email header")
     is_saved_page = message.get_content_type() == "multipart/related" and "To" not in message
     if is_saved_page and "@" not in str(message.get("From", "")):
-        pages = [part for part in message.walk() if part.get_content_type() == "text/html"]
-        first, *frames = (html.parse(_text(page), file.unread) for page in pages)
-        yield Content(
-            first.blocks + [block for each in frames for block in each.blocks], first.title
-        )
+        yield _saved_page(message, file)
     else:
         yield Content(_message(message, file), str(message.get("Subject", "")).strip() or None)
+
+
+def _saved_page(message: MIMEPart, file: RawFile) -> Content:
+    """A browser stores each frame and each style sheet as a part, under its address."""
+    sheets = {
+        str(part["Content-Location"]): _payload(part).decode("utf-8-sig", "replace")
+        for part in message.walk()
+        if part.get_content_type() == "text/css"
+    }
+    first, *frames = (
+        html.parse(_text(part), file.unread, lambda address: sheets.get(address, ""))
+        for part in message.walk()
+        if part.get_content_type() == "text/html"
+    )
+    return Content(first.blocks + [block for each in frames for block in each.blocks], first.title)
 
 
 def _message(message: MIMEPart, file: RawFile) -> list[Block]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from citeloop.documents.model import Block, Content, RawFile, UnreadableError
 from citeloop.documents.readers import html
@@ -21,13 +22,24 @@ def read(file: RawFile) -> Iterator[Content]:
         item.get("id"): resolve(name, attribute(item, "href")) for item in package.iter("{*}item")
     }
     chapters = [files[entry.get("idref")] for entry in package.iter("{*}itemref")]
-    if _encrypted(archive).intersection(chapters):
+    encrypted = _encrypted(archive)
+    if encrypted.intersection(chapters):
         raise UnreadableError("it is copy-protected (DRM)")
+    readable = archive.names - encrypted
+    sheets = {
+        part: archive.read(part).decode("utf-8-sig", "replace")
+        for part in readable
+        if part.endswith(".css")
+    }
+
+    def sheet(chapter: str, link: str) -> str:
+        return sheets.get(resolve(chapter, link), "")
+
     blocks: list[Block] = []
     for chapter in chapters:
         if chapter in archive.names:
             text = _SELF_CLOSED.sub("", decode(archive.read(chapter)))
-            blocks += html.parse(text, file.unread).blocks
+            blocks += html.parse(text, file.unread, partial(sheet, chapter)).blocks
         else:
             file.unread.append(f"the chapter {chapter} is missing")
     yield Content(blocks, (package.findtext(".//{*}title") or "").strip() or None)

@@ -7,7 +7,7 @@ from lxml import etree
 from citeloop.documents.forms import BLANK, box
 from citeloop.documents.markup import MarkupReader, count
 from citeloop.documents.model import BULLET, Content, RawFile
-from citeloop.documents.readers.css import PageStyles
+from citeloop.documents.readers.css import Linked, PageStyles
 from citeloop.documents.sizes import LONGEST_WATERMARK
 from citeloop.storage.office import Element
 from citeloop.storage.word import spell_number
@@ -26,7 +26,7 @@ def read(file: RawFile) -> Iterator[Content]:
     yield parse(decode(file.data), file.unread)
 
 
-def parse(html: str, unread: list[str]) -> Content:
+def parse(html: str, unread: list[str], linked: Linked = lambda _: "") -> Content:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
@@ -36,7 +36,7 @@ def parse(html: str, unread: list[str]) -> Content:
     for fault in parser.error_log.filter_from_fatals():
         raise ValueError(fault.message)  # The parser has stopped, and the rest would be lost.
     title = " ".join((root.findtext("head/title") or "").split())
-    reader = _HtmlReader(root)
+    reader = _HtmlReader(PageStyles(root, linked))
     blocks = reader.blocks(root)
     if reader.hidden_size > _PREVIEW:
         unread.append(f"{reader.hidden_size:,} characters that the page hides are left out")
@@ -48,9 +48,9 @@ class _HtmlReader(MarkupReader):
     paragraphs = frozenset([*_PARAGRAPHS.split(), *_HEADINGS])
     table_tag, row_tag, cell_tags = "table", "tr", frozenset(["td", "th"])
 
-    def __init__(self, root: Element) -> None:
+    def __init__(self, styles: PageStyles) -> None:
         self.hidden_size = 0
-        self._styles = PageStyles(root)
+        self._styles = styles
         self._next_numbers: dict[Element, int] = {}
 
     def is_ignored(self, element: Element, name: str) -> bool:
@@ -60,7 +60,7 @@ class _HtmlReader(MarkupReader):
         if name in self.cell_tags and (is_struck or self._styles.keeps_place(element)):
             element[:], element.text = [], None  # The cells after it keep their columns.
             return False
-        if name != "body" and (
+        if name not in ("body", "br") and (
             element.get("hidden") in ("", "hidden") or self._styles.hides(element)
         ):
             self.hidden_size += _text_size(element)
