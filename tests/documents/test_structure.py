@@ -91,6 +91,11 @@ def test_a_lead_in_reaches_numbered_clauses_and_ends_with_its_list(read):
     ]
 
 
+def test_a_lead_in_stays_under_its_own_heading(read):
+    text = "# Rules\n\nNever do this:\n\n1. Smoke\n2. Run\n\n# Benefits\n\n3. Free lunch"
+    assert read("a.md", text).passages[-1].lead_in == ""
+
+
 def test_a_sentence_over_a_pages_end_is_quoted_from_the_page_on_which_the_quote_starts(read):
     def page(number, *lines):
         def draw(canvas):

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, pairwise
 from math import ceil
 
 from citeloop.documents.characters import ordinary
@@ -36,7 +36,8 @@ from citeloop.text.sentences import lead_ins, sentence_spans
 
 _BEFORE_BULLET = re.compile(rf"\n\n(?= *{BULLET})")
 _THROUGH_PAGE_TURN = re.compile(f"[^{PAGE_TURN}]*{PAGE_TURN}.*|[^{PAGE_TURN}]+")
-_END_OF_LISTS = "\n\n.\n\n"
+_INTERRUPTION = "\n\n.\n\n"
+"""A paragraph that introduces nothing, and after which a list may go on."""
 
 
 def assemble(content: Content, source: str, name_in_words: str) -> Document:
@@ -123,33 +124,40 @@ def _shown(block: Block) -> str:
 
 
 class _LeadIns:
-    """The sentences that introduce lists, found in all the prose at once, since lists run on."""
+    """The sentences that introduce lists, found in a whole section at once, since lists run on."""
 
     def __init__(self, blocks: list[Block]) -> None:
         texts: list[str] = []
+        edges = [0]
         self._starts: dict[int, int] = {}
         length = 0
         for block in blocks:
             match block:
-                case Prose(text):
+                case Prose():
                     self._starts[id(block)] = length
-                    texts.append(f"{text.rstrip()}\n\n")
+                    texts.append(f"{block.text.rstrip()}\n\n")
                 case Page() | Unsearched():
                     continue
                 case Heading(in_text=True) if block.level >= Rank.CLAUSE:
                     continue  # A clause may be an item of a list.
+                case Table() | Heading(in_text=True, level=Rank.UNNUMBERED):
+                    texts.append(_INTERRUPTION)  # Such a heading may be just "REDACTED".
                 case _:
-                    texts.append(_END_OF_LISTS)
+                    edges.append(length)
+                    continue
             length += len(texts[-1])
-        self._text = "".join(texts)
-        self._lines = list(lead_ins(self._text))
+        text = "".join(texts)
+        self._lines = [
+            (start + line, [text[start + a : start + b] for a, b in spans])
+            for start, end in pairwise([*edges, length])
+            for line, spans in lead_ins(text[start:end])
+        ]
 
     def before(self, prose: Prose, offset: int) -> str:
         """Those that introduce the item at this place, and stand before it."""
         at = self._starts[id(prose)] + offset
-        _, spans = self._lines[bisect_right(self._lines, at, key=lambda line: line[0]) - 1]
-        found = (self._text[start:end].replace(PAGE_TURN, "") for start, end in spans)
-        return "\n".join(" ".join(sentence.split()) for sentence in found)
+        _, found = self._lines[bisect_right(self._lines, at, key=lambda line: line[0]) - 1]
+        return "\n".join(" ".join(sentence.replace(PAGE_TURN, "").split()) for sentence in found)
 
 
 class _Cutter:
