@@ -103,6 +103,14 @@ def test_patterns(write_docs, pattern, matched):
     assert listed(exclude=pattern) == sorted(set(FILES) - set(matched))
 
 
+def test_a_pattern_that_leaves_no_file_is_refused_and_keeps_the_index(write_docs):
+    write_docs({"a.txt": "apples"})
+    open_index().sync_passages()
+    with pytest.raises(InputError, match="leave no file"):
+        open_index(include="*.pfd").sync_passages()
+    assert open_index().sync_passages().unchanged == 1
+
+
 def test_a_name_that_is_not_utf8_is_read(write_docs):
     write_docs({os.fsdecode(b"caf\xe9.txt"): "apples"})
     assert found(open_index(), "apples") == ["caf\\xe9.txt"]

@@ -46,7 +46,9 @@ class Sync:
         home = collection_home(self._settings)
         store = PassageStore(home)
         before = after = _latest(store, previous.commit if previous else None)
-        if not (before.id or listing.skipped) and all(f.is_own for f in listing.files.values()):
+        is_empty = not listing.skipped and all(file.is_own for file in listing.files.values())
+        # A mistyped pattern must not empty the index, and turn every answer into "not found".
+        if is_empty and (self._has_patterns or not before.id):
             raise InputError(self._why_empty())
         plan = self._plan(listing, before)
         if plan.gone or plan.suspect:
@@ -72,8 +74,12 @@ class Sync:
     def _ocr(self) -> bool:
         return self._settings.ocr and ocr_available()
 
+    @property
+    def _has_patterns(self) -> bool:
+        return any(self._settings.include + self._settings.exclude)
+
     def _why_empty(self) -> str:
-        if any(self._settings.include + self._settings.exclude):
+        if self._has_patterns:
             return f"--include and --exclude leave no file in {self._settings.docs}. Check them."
         return (
             f"{self._settings.docs} holds no documents (hidden files, question files and outputs "
