@@ -105,7 +105,7 @@ def _sections(code: str) -> list[_Section]:
     sections = []
     for group in groups:
         found = next(filter(None, map(_CONDITION.fullmatch, group)), None)
-        # Colours and padding show nothing, and would make equal sections look different.
+        # Colours and padding show nothing, and would pass for the sign of a negative section.
         tokens = tuple(t for t in group if _literal(t) or _TIME_PART.fullmatch(t.lower()))
         condition = (found[1], float(found[2])) if found else None
         sections.append(_Section(_in_iso_order(tokens), condition))
@@ -127,7 +127,7 @@ def _section_for(number: float, sections: list[_Section]) -> tuple[_Section, boo
         section = next((each for each in sections if each.admits(number)), sections[-1])
         return section, number < 0 and not {"-", "("} & set(map(_literal, section.tokens))
     if number < 0 and len(sections) > 1:
-        return sections[1], sections[1].tokens == sections[0].tokens
+        return sections[1], set(sections[1].tokens) <= set(sections[0].tokens)
     return sections[2 if number == 0 and len(sections) > 2 else 0], number < 0
 
 
@@ -164,6 +164,7 @@ def _figure(number: float, tokens: tuple[str, ...]) -> str:
         digits = _fraction(value, fraction)
     elif exponent_at:
         power = value.adjusted() if value else 0
+        power -= power % 3 if pattern[:2] == ("#", "#") else 0  # As engineers write it.
         digits = f"{_digits(value.scaleb(-power), pattern[:exponent_at])}E{power:+03}"
     else:
         digits = _digits(value, pattern)
