@@ -9,6 +9,7 @@ from mcp import Client, StdioServerParameters
 
 from citeloop import Citeloop, Record, mcp_server
 from tests.conftest import ROOT
+from tests.documents.files import pdf
 
 LEASE, CLEANING = "dunmore-lease.pdf", "alder-cleaning.pdf"
 LAW = "Which law governs the agreement?"
@@ -128,3 +129,16 @@ def test_a_missing_folder_or_extra_is_named_at_the_start(cli, monkeypatch):
     assert "does not exist" in cli("mcp", "--docs", "nowhere").stderr
     monkeypatch.setitem(sys.modules, "citeloop.mcp_server", None)
     assert "[mcp]" in cli("mcp", "--docs", "nowhere").stderr
+
+
+def test_a_quote_is_placed_on_either_side_of_a_page_break(write_docs):
+    rules = [f"Rule {number} applies to all of the staff of the tenant." for number in range(40)]
+    lease = pdf([*rules, "The tenant may end it by giving notice of at least"], ["ninety days."])
+    checks = call(
+        serving(write_docs({"lease.pdf": lease})),
+        *[
+            ("check_quote", {"document": "lease.pdf", "quote": quote})
+            for quote in ("Rule 39 applies", "at least ninety days", "ninety days")
+        ],
+    )
+    assert [cited["page"] for check in checks for cited in check["citations"]] == [1, 1, 2]

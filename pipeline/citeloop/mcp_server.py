@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from functools import wraps
+from functools import reduce, wraps
 from itertools import groupby
 from typing import Annotated, ParamSpec, TypeVar
 
@@ -166,5 +166,12 @@ def _with_plain_errors(tool: Callable[P, T]) -> Callable[P, T]:
 
 def _sections(passages: Sequence[Passage]) -> list[Passage]:
     """Neighbours on one page and under one heading, joined, since a quote may run across them."""
-    groups = (list(g) for _, g in groupby(passages, lambda p: (p.page, p.location, p.header)))
-    return [replace(group[0], text="\n".join(p.text for p in group)) for group in groups]
+    groups = groupby(passages, lambda p: (p.page, p.location, p.header))
+    return [reduce(_joined, group) for _, group in groups]
+
+
+def _joined(first: Passage, second: Passage) -> Passage:
+    turn = first.next_page_at
+    if turn is None and second.next_page_at is not None:
+        turn = len(first.text) + 1 + second.next_page_at
+    return replace(first, text=f"{first.text}\n{second.text}", next_page_at=turn)
