@@ -163,3 +163,35 @@ def test_another_figure_is_wrong(label, expected, answer):
 def test_verdicts_and_parts_are_read_as_people_write_them(labels, answer, verdict, expected):
     labelled = Labelled(question=Question(text="Is it?"), **labels)
     assert rightness(labelled, Record(**answered("1", answer, verdict=verdict))) is expected
+
+
+@pytest.mark.parametrize(
+    ("reference", "right", "wrong"),
+    [
+        ("2027-03-14", "the 14th day of March, 2027", "14 April 2027"),
+        ("14 March 2027", "March 14, 2027", "14 April 2027"),
+        ("03/04/2027", "3 April 2027", "3 May 2027"),
+        ("It ends on 14 March 2027 at noon.", "14 March 2027", "It ends on 14 May 2027 at noon."),
+        ("1250.5", "$1,250.50", "$12,505"),
+        ("35", "thirty-five days", "thirty days"),
+        ("A", "A.", "B"),
+    ],
+)
+def test_a_date_or_number_is_matched_however_it_is_written(reference, right, wrong):
+    labelled = Labelled(question=Question(text="Which?"), reference=reference)
+    marks = [rightness(labelled, Record(**answered("1", text))) for text in (right, wrong)]
+    assert marks == [True, False]
+
+
+@pytest.mark.parametrize(
+    ("labels", "answer", "expected"),
+    [
+        ({"reference": "35 days", "sources": ["a.pdf"]}, "90 days", False),
+        ({"reference": "Leeds", "sources": ["a.pdf"]}, "Porto", False),
+        ({"reference": "Sales grew because more people bought services."}, "Demand rose.", True),
+    ],
+)
+def test_the_right_page_vouches_only_for_prose(labels, answer, expected):
+    labelled = Labelled(question=Question(text="Which?"), pages=[3], **labels)
+    cited = [{"source": "a.pdf", "page": 3, "quote": answer}]
+    assert rightness(labelled, Record(**answered("1", answer, citations=cited))) is expected

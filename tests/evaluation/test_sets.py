@@ -97,3 +97,42 @@ def test_of_a_working_copy_only_the_reviewed_rows_are_labels(write_docs):
     book.save("answers.xlsx")
     reviewed, unreviewed = read_set("answers.xlsx")
     assert ("35 days" in reviewed.reference, has_labels(unreviewed)) == (True, False)
+
+
+@pytest.mark.parametrize(
+    ("cell", "pages"),
+    [
+        ("3.0", [3]),
+        ("pp. 12–14; 20", [12, 13, 14, 20]),
+        ("3, 7 and 9", [3, 7, 9]),
+        ([3, 4], [3, 4]),
+        ("NaN", []),
+    ],
+)
+def test_pages_are_read_as_people_and_pandas_write_them(cell, pages):
+    assert read_set(write_lines("set.jsonl", [asked("1", pages=cell)]))[0].pages == pages
+
+
+@pytest.mark.parametrize("cell", ["#DIV/0!", "section 4.2"])
+def test_what_is_no_page_is_named(cell):
+    with pytest.raises(InputError, match=f"pages is '{cell}' for question 7"):
+        read_set(write_lines("set.jsonl", [asked("7", pages=cell)]))
+
+
+def test_a_dash_is_no_label_and_a_float_is_a_flag():
+    path = Path("set.csv")
+    path.write_text("question,reference,answerable\nWho?,-,1.0\nWhy?,N/A,\nWhen?,,0.0\n")
+    read = [(has_labels(one), one.answerable) for one in read_set(path)]
+    assert read == [(False, True), (False, True), (True, False)]
+
+
+def test_answers_find_their_questions_by_words_and_document_and_never_by_row_number():
+    path, law = Path("set.csv"), "Which state’s law applies?"
+    path.write_text(f"question,document\n{law},a.pdf\n{law},b.pdf\nWho signs?,a.pdf\n", "utf-8")
+    lines = [
+        answered("1", question="Which state's law applies?", document="b.pdf"),
+        answered("a.pdf:1", question=law, document="a.pdf"),
+        answered("3", question="Who pays?"),
+    ]
+    records = read_answers(write_lines("answers.jsonl", lines), read_set(path))
+    assert [record.id for record in records] == ["2", "1", "3 of the answers"]

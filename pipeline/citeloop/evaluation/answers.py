@@ -1,7 +1,8 @@
 """Answers that exist already: citeloop's JSONL, or ragas's columns from any other pipeline."""
 
 import json
-from collections import Counter
+import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import zip_longest
 from pathlib import Path
@@ -12,7 +13,7 @@ from citeloop.errors import InputError
 from citeloop.evaluation.sets import Labelled, first_cell, listed, read_rows, says_no_answer
 from citeloop.records import Citation, Evidence, Question, Record
 from citeloop.storage.files import read_text
-from citeloop.text.answers import opening_verdict
+from citeloop.text.answers import folded, opening_verdict
 
 
 def read_answers(path: Path, questions: Sequence[Labelled]) -> list[Record]:
@@ -31,15 +32,36 @@ def read_answers(path: Path, questions: Sequence[Labelled]) -> list[Record]:
 
 def _under_ids_of(questions: Sequence[Labelled], records: Sequence[Record]) -> list[Record]:
     """Two files without ids number their rows differently, so the words count first."""
-    uses = Counter(labelled.question.text for labelled in questions)
-    ids = {one.question.text: one.id for one in questions if uses[one.question.text] == 1}
-    taken = {ids.get(record.question.strip()) for record in records}
+    waiting = defaultdict[str, list[Question]](list)
+    for labelled in questions:
+        waiting[_wording(labelled.question.text)].append(labelled.question)
 
-    def id_of(record: Record) -> str:
-        own = f"{record.id} of the answers" if record.id in taken else record.id
-        return ids.get(record.question.strip(), own)
+    def take_question(record: Record) -> str | None:
+        alike = waiting[_wording(record.question)]
+        fitting = [q for q in alike if q.document == record.document or not q.document]
+        if not (fitting := fitting or ([] if record.document else alike)):
+            return None
+        question = next((q for q in fitting if q.id == record.id), fitting[0])
+        alike.remove(question)
+        return question.id
 
-    return [record.model_copy(update={"id": id_of(record)}) for record in records]
+    ids = list(map(take_question, records))
+    taken = set(ids)
+
+    def own_id(record: Record) -> str:
+        """A row's number does not make other words the same question."""
+        is_another = record.id in taken or (record.id.isdigit() and record.question.strip())
+        return f"{record.id} of the answers" if is_another else record.id
+
+    return [
+        record.model_copy(update={"id": id or own_id(record)})
+        for record, id in zip(records, ids, strict=True)
+    ]
+
+
+def _wording(question: str) -> str:
+    """Without the spacing, letter case and kinds of quotation marks that saving a file changes."""
+    return re.sub(r"[\s'‘’\"“”\-–—]", "", folded(question))
 
 
 def _record(line: str, place: str) -> Record:
@@ -77,7 +99,13 @@ def _from_cells(question: Question, cells: Mapping[str, str]) -> Record:
         Evidence(source=source, text=text)
         for source, text in zip_longest(sources, texts, fillvalue="")
     ]
-    declined = Record(id=question.id, question=question.text, status="not_found", evidence=evidence)
+    declined = Record(
+        id=question.id,
+        question=question.text,
+        document=question.document,
+        status="not_found",
+        evidence=evidence,
+    )
     response = first_cell(cells, ("response", "answer"))
     if not response or says_no_answer(response):
         return declined

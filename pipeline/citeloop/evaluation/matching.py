@@ -3,13 +3,14 @@
 import re
 import unicodedata
 from collections import Counter
-from itertools import pairwise
+from itertools import pairwise, permutations
 
 from citeloop.evaluation.sets import Labelled
 from citeloop.records import Record
-from citeloop.text.answers import contradicts, verdict_of
+from citeloop.text.answers import contradicts, folded, verdict_of
 from citeloop.text.figures import Figure, figures_differ, figures_in
 from citeloop.text.scripts import HAN
+from citeloop.text.values import stated_figures, value_of
 
 _HAN = re.compile(f"([{HAN}])")
 _ARTICLES = {"a", "an", "the"}
@@ -22,6 +23,8 @@ _SHARED_RUN = 8
 _CITATIONS_READ = 2
 _JOINING_WORDS = {"and", "und", "et", "和", "及"}
 _MOST = 0.6
+_ISO_DATE = re.compile(r"\d{4}-\d\d-\d\d")
+_DATE_IN_DIGITS = re.compile(r"(\d\d?)[-/.](\d\d?)[-/.](\d{4})")
 
 
 def words(text: str) -> list[str]:
@@ -37,8 +40,10 @@ def word_f1(answer: str, expected: str) -> float:
 
 
 def holds(text: str, phrase: str) -> bool:
-    """The phrase is in the text as whole words."""
-    return " ".join(["", *words(phrase), ""]) in " ".join(["", *words(text), ""])
+    """The phrase is in the text as whole words. One without any, such as "A", is all of it."""
+    if not (wanted := words(phrase)):
+        return folded(text).strip(".") == folded(phrase).strip(".")
+    return " ".join(["", *wanted, ""]) in " ".join(["", *words(text), ""])
 
 
 def as_scored(labelled: Labelled, record: Record) -> Record:
@@ -67,11 +72,7 @@ def rightness(labelled: Labelled, record: Record) -> bool | None:
         if (right := check(labelled, answers, record)) is not None:
             return right
     if labelled.reference and not verdict:
-        return _agrees(record.answer or "", labelled) or (
-            bool(labelled.reference_contexts)
-            and _rests_on_labelled_text(labelled, record)
-            and _has_the_figures(record.answer or "", labelled)
-        )
+        return _by_reference(labelled, record)
     if labelled.sources or labelled.reference_contexts:
         return _rests_on_labelled_text(labelled, record)
     if not (verdict and record.verdict):
@@ -81,8 +82,11 @@ def rightness(labelled: Labelled, record: Record) -> bool | None:
 
 def _by_page(labelled: Labelled, answers: list[str], record: Record) -> bool | None:
     """Over a report, an answer that is prose or is left to decide must cite the right page."""
-    is_figure = bool(answers and _figures(answers[0]))
-    if not labelled.pages or (is_figure and "to_decide" not in record.flags):
+    if answers:
+        is_prose = not _figures(answers[0])
+    else:
+        is_prose = bool(labelled.verdict or not labelled.reference) or _is_prose(labelled.reference)
+    if not (labelled.pages and (is_prose or "to_decide" in record.flags)):
         return None
     return any(labelled.is_on_its_page(cited) for cited in record.citations[:_CITATIONS_READ])
 
@@ -104,6 +108,41 @@ def _by_citation(labelled: Labelled, _: list[str], record: Record) -> bool | Non
     if labelled.quotes:
         return any(_states(quote, phrase) for quote in quotes for phrase in labelled.quotes)
     return None
+
+
+def _by_reference(labelled: Labelled, record: Record) -> bool:
+    answer = record.answer or ""
+    if (is_same := _by_value(answer, labelled.reference)) is not None:
+        return is_same
+    return _agrees(answer, labelled) or (
+        bool(labelled.reference_contexts)
+        and _rests_on_labelled_text(labelled, record)
+        and _has_the_figures(answer, labelled)
+    )
+
+
+def _by_value(answer: str, reference: str) -> bool | None:
+    """A spreadsheet holds 2027-03-14 or 1250.5, where a document says it in its own way."""
+    if (wanted := _days(reference)) and (given := _days(answer)):
+        if wanted.isdisjoint(given):
+            return False
+        return True if len(words(reference)) <= _LONGEST_FRAGMENT else None
+    if any(map(str.isalpha, reference)) or len(numbers := _figures(reference)) != 1:
+        return None
+    stated = stated_figures(answer)
+    return numbers[0].equals(stated[0]) if len(stated) == 1 else None
+
+
+def _days(text: str) -> set[str]:
+    """The one date that the text states. 03/04/2027 may be either of two."""
+    if digits := _DATE_IN_DIGITS.fullmatch(text):
+        return {f"{digits[3]}-{a:0>2}-{b:0>2}" for a, b in permutations(digits.groups()[:2])}
+    day = str(value_of(text, "date"))
+    return {day} if _ISO_DATE.fullmatch(day) else set()
+
+
+def _is_prose(text: str) -> bool:
+    return len(words(text)) > _LONGEST_FRAGMENT and not _figures(text)
 
 
 def has_labels(labelled: Labelled) -> bool:

@@ -3,7 +3,7 @@
 import ast
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from os import PathLike
 from pathlib import Path
@@ -37,7 +37,12 @@ _COLUMNS = {
 # Without the columns above, a column of answers is a person's, unless these show it to be a run's.
 _SIGNS_OF_A_RUN = {"contexts", "citations", "evidence"}
 _LIST_ITEM = re.compile(r"""'(?:[^'\\]|\\.)*'|"(?:[^"\\]|\\.)*\"""")
-_BINARY = {"1": "yes", "0": "no"}
+_BINARY = {"1": "yes", "1.0": "yes", "0": "no", "0.0": "no"}
+# What people, pandas and spreadsheets put where there is nothing.
+_BLANK = re.compile(r"[-–—?]+|#?n/a|nan", re.IGNORECASE)
+_PAGES = re.compile(
+    r"(?:p{1,2}\.?|pages?|S\.|第)? ?(\d{1,4})(?:\.0+)?(?: ?[-–] ?(\d{1,4}))? ?页?", re.I
+)
 _NO_ANSWER = {"not found", "not_found", "unanswerable", "no answer", "未找到", "无法回答"}
 
 
@@ -71,7 +76,7 @@ class Labelled(Frozen):
         return self.question.id
 
     def is_on_its_page(self, found: Citation | Evidence) -> bool:
-        return found.source in self.sources and found.page in self.pages
+        return found.page in self.pages and (found.source in self.sources or not self.sources)
 
     @property
     def references(self) -> list[str]:
@@ -163,16 +168,27 @@ def _by_plain_name(cells: Mapping[str, str]) -> dict[str, str]:
 
 
 def _labelled(question: Question, cells: Mapping[str, str], path: Path) -> Labelled:
-    label = {field: first_cell(cells, names) for field, names in _COLUMNS.items()}
+    given = {field: first_cell(cells, names) for field, names in _COLUMNS.items()}
+    label = {field: "" if _BLANK.fullmatch(text) else text for field, text in given.items()}
+
+    def unclear(field: str, advice: str) -> InputError:
+        return InputError(
+            f"In {path.name}, {field} is {label[field]!r} for question {question.id}. "
+            f"Write {advice}, or leave it empty."
+        )
+
+    def pages() -> Iterator[int]:
+        for item in listed(label["pages"], r"[\n,;、，]| and "):
+            if not (found := _PAGES.fullmatch(item)):
+                raise unclear("pages", "numbers such as 3, 7-9")
+            first, last = sorted((int(found[1]), int(found[2] or found[1])))
+            yield from range(first, last + 1)
 
     def yes_or_no(field: str) -> Verdict | None:
         text = label[field]
         verdict = verdict_of(_BINARY.get(text, text))
         if text and not verdict:
-            raise InputError(
-                f"In {path.name}, {field} is {text!r} for question {question.id}. "
-                "Write yes or no, or leave it empty."
-            )
+            raise unclear(field, "yes or no")
         return verdict
 
     about = Labelled(question=question, kind=label["kind"], labels=label["labels"])
@@ -187,7 +203,7 @@ def _labelled(question: Question, cells: Mapping[str, str], path: Path) -> Label
             "verdict": yes_or_no("verdict") or (None if answers else opening_verdict(reference)),
             "parts": listed(label["parts"], r"[\n;]"),
             "spans": listed(label["spans"], r"\n\s*\n"),
-            "pages": [int(page) for page in re.findall(r"\d{1,9}", label["pages"])],
+            "pages": list(pages()),
             "quotes": listed(label["quotes"]),
             "sources": listed(label["sources"], r"[\n;]"),
             "reference": reference,
