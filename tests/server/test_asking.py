@@ -2,6 +2,7 @@ import json
 import re
 from concurrent.futures import ThreadPoolExecutor
 
+import pytest
 import schemathesis
 from hypothesis import HealthCheck, Phase, given, settings
 
@@ -131,3 +132,17 @@ def test_schemathesis_finds_no_server_error(client):
             case.call_and_validate(checks=[schemathesis.checks.not_a_server_error])
 
         probe()
+
+
+@pytest.mark.parametrize(
+    ("path", "body", "advice"),
+    [
+        ("/ask", {"json": {"question": BACKUPS, "documents": "office.md"}}, "documents"),
+        ("/ask", {"data": {"question": BACKUPS}}, "Content-Type: application/json"),
+        ("/threads/a", {"json": {"decision": {"action": "agree"}}}, "'approve'"),
+        ("/threads/a/stream", {"json": {}}, "either a message or a decision"),
+    ],
+)
+def test_a_bad_body_is_refused_with_its_fault(client, path, body, advice):
+    reply = client.post(path, **body)
+    assert (reply.status_code, advice in reply.json()["detail"]) == (422, True)

@@ -4,6 +4,8 @@ import shutil
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
+from tests.documents import files
+
 DEPOSIT = "The deposit is 300 euros."
 
 
@@ -33,3 +35,11 @@ def test_only_the_sources_that_the_server_answers_from_can_be_read(serve, workdi
     assert [source for source, _ in client.get("/documents").json()["read"]] == ["office.md"]
     for source, status in (("office.md", 200), ("backup.md", 400), ("../outside.md", 400)):
         assert client.get("/documents/page", params={"source": source}).status_code == status
+
+
+def test_a_quote_from_the_far_side_of_a_page_break_is_shown_on_its_own_page(client, write_docs):
+    start = "It is a lease. The tenant may end it by giving notice of at least"
+    write_docs({"lease.pdf": files.pdf([start], [f"ninety days. {DEPOSIT}"])})
+    citations = [{"source": "lease.pdf", "quote": q} for q in ("at least ninety", "ninety days")]
+    found = client.post("/documents/surroundings", json={"citations": citations}).json()
+    assert [around["page"] for around in found] == [1, 2]

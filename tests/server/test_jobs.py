@@ -1,8 +1,12 @@
 import threading
+from unittest.mock import Mock
 
 import httpx
+import pytest
 
+from citeloop import Citeloop
 from citeloop.server import jobs
+from citeloop.server.uploads import plain_name
 from scripts.benchmarks.harness import serving_process, wait_until
 from tests.server.conftest import (
     AUDITS,
@@ -129,3 +133,28 @@ def test_a_bad_upload_is_explained_and_not_kept(client, workdir):
     assert reply.status_code == 400
     assert "list.pdf" in reply.json()["detail"]
     assert not list(workdir.rglob("list.pdf"))
+
+
+def test_an_unforeseen_fault_without_a_message_does_not_pass_for_done(client, monkeypatch):
+    monkeypatch.setattr(Citeloop, "answer", Mock(side_effect=MemoryError))
+    path = f"/jobs/{upload(client, BACKUPS).json()['id']}"
+    wait_until(lambda: client.get(path).json()["state"] not in ("queued", "running"))
+    assert client.get(path).json()["state"] == "stopped"
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        (
+            name := "Northwind University – Vendor’s Response [2027, final] #2, Pru\u0308fung.xlsx",
+            name,
+        ),
+        ("C:\\mail\\what? now.csv", "what_ now.csv"),
+        ("问" * 200 + ".csv", "问" * 50 + ".csv"),
+        ("a\u202e\n.csv", "a__.csv"),
+        (".csv", "questions.csv"),
+        ("..", "questions"),
+    ],
+)
+def test_an_upload_keeps_as_much_of_its_name_as_can_be_stored(given, kept):
+    assert plain_name(given) == kept

@@ -1,5 +1,6 @@
 import random
 
+from tests.documents.files import pdf
 from tests.server.conftest import BACKUPS, OFFICE, answers, finished, marks, upload
 
 
@@ -74,3 +75,19 @@ def test_a_citation_that_is_not_in_the_documents_is_refused(client):
     body = {"correction": "For ever", "citations": invented}
     assert client.post(f"{path}/rows/1/approve", json=body).status_code == 400
     assert (marks(client, path), library(client)) == ([None], {})
+
+
+def test_an_unreviewed_quote_is_followed_to_its_new_page(client, write_docs):
+    kept = ["Backups are kept for 35 days."]
+    write_docs({"backup.md": "Nothing.", "plan.pdf": pdf(kept)})
+    path = finished(client, upload(client, BACKUPS).json())
+    write_docs({"plan.pdf": pdf(["This cover is new."], kept)})
+    [card] = cards(client, path)
+    assert (card["standing"], [cited["page"] for cited in card["citations"]]) == ("answered", [2])
+
+
+def test_a_misspelt_field_signs_nothing(client):
+    path = finished(client, upload(client, BACKUPS).json())
+    reply = client.post(f"{path}/rows/1/approve", json={"corection": "90 days"})
+    assert (reply.status_code, "corection" in reply.text) == (422, True)
+    assert library(client) == {}

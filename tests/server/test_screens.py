@@ -4,6 +4,7 @@ from pathlib import Path
 
 from playwright.sync_api import expect
 
+from tests.documents.files import pdf
 from tests.server.conftest import BACKUPS, OFFICE, finished, marks, upload, upload_file, workbook
 from tests.server.reviewer import Reviewer
 from tests.tls_proxy import tls_proxy
@@ -134,3 +135,39 @@ def test_the_documents_say_what_was_read_and_what_was_not(client, page, write_do
     expect(page.locator(".unread")).to_contain_text("broken.pdf")
     page.get_by_role("button", name="office.md").click()
     expect(page.locator(".reading")).to_contain_text("The head office is in Oslo.")
+
+
+def test_a_grid_follows_its_documents_as_they_are_mended_and_removed(client, page, write_docs):
+    docs = write_docs({"copies.pdf": b"%PDF-1.4 and no more"})
+    path = finished(client, upload(client, BACKUPS, each="document").json())
+    ada, column = Reviewer(page).open(client, path), page.locator("tbody td")
+    expect(column).to_have_text(["35 days", "not read", "not found"])
+    write_docs({"copies.pdf": pdf(["Backups are kept for 2 weeks."])})
+    (docs / "office.md").unlink()
+    ada.button("Answer 1 again").click()
+    expect(column.nth(1)).to_have_text("2 weeks")
+    names = ["backup.md", "copies.pdf", "office.mdNot read: it has left the documents"]
+    expect(page.locator("tbody th")).to_have_text(names)
+
+
+def test_one_escape_leaves_the_reader(client, page):
+    ada = Reviewer(page).open(client, finished(client, upload(client, BACKUPS).json()))
+    ada.press("s")
+    expect(ada.dialog.get_by_role("searchbox")).to_be_focused()
+    ada.press("Escape")
+    expect(page.get_by_role("dialog")).to_have_count(0)
+
+
+def test_a_job_is_kept_or_deleted_on_a_phone(client, page):
+    finished(client, upload(client, BACKUPS, name="A customer's long questionnaire.csv").json())
+    page.set_viewport_size({"width": 360, "height": 1200})
+    page.goto(str(client.base_url))
+    ada, delete = Reviewer(page), page.locator(".listing button")
+    expect(delete).to_be_in_viewport(ratio=1)
+    delete.click()
+    ada.press("Enter")
+    assert len(client.get("/jobs").json()) == 1
+    delete.click()
+    ada.button("Delete").click()
+    expect(delete).to_have_count(0)
+    assert client.get("/jobs").json() == []

@@ -78,5 +78,7 @@ async def _explain(_: Request, error: CiteloopError) -> JSONResponse:
 
 async def _name_field(_: Request, error: RequestValidationError) -> JSONResponse:
     problem = error.errors()[0]
+    if problem["loc"] == ("body",) and isinstance(error.body, bytes):
+        return JSONResponse({"detail": "Send JSON, with Content-Type: application/json."}, 422)
     field = ".".join(map(str, problem["loc"])).encode(errors="replace").decode()
     return JSONResponse({"detail": f"{field}: {problem['msg']}."}, 422)

@@ -3,7 +3,7 @@
 import json
 from typing import Annotated, Self
 
-from pydantic import Field, StringConstraints, model_validator
+from pydantic import ConfigDict, Field, StringConstraints, model_validator
 
 from citeloop.records import MAX_QUESTION_CHARACTERS, Citation, Frozen
 
@@ -14,6 +14,9 @@ Citations = Annotated[list[Citation], Field(max_length=50)]
 
 
 class Body(Frozen):
+    # Ignoring a misspelt `correction` or `document` would sign, or search, what was not meant.
+    model_config = ConfigDict(extra="forbid")
+
     @model_validator(mode="after")
     def _can_be_stored(self) -> Self:
         json.dumps(self.model_dump(), ensure_ascii=False).encode()  # half a surrogate pair raises

@@ -22,7 +22,7 @@ _FORMATS = (
     CREATE INDEX changes ON rows (job, revision);
     CREATE INDEX marks ON rows (job) WHERE json_extract(row, '$.mark') IS NOT NULL""",
 )
-_GRID = TypeAdapter(Grid)
+GRID = TypeAdapter(Grid)
 
 JobState = Literal["queued", "running", "done", "cancelled", "stopped"]
 UNFINISHED: tuple[JobState, ...] = ("queued", "running")
@@ -138,7 +138,7 @@ class JobStore:
 
     def add(self, job: ReviewJob, grid: Grid | None) -> None:
         if grid:
-            self._execute("INSERT INTO grids VALUES (?, ?)", job.id, _GRID.dump_json(grid))
+            self._execute("INSERT INTO grids VALUES (?, ?)", job.id, GRID.dump_json(grid))
         self._execute("INSERT INTO jobs VALUES (?, ?)", job.id, job.model_dump_json())
 
     def update(self, id: str, states: tuple[JobState, ...], **fields: object) -> bool:
@@ -156,9 +156,12 @@ class JobStore:
             self._execute("DELETE FROM grids WHERE job = ?", id)
             self._execute("DELETE FROM jobs WHERE id = ?", id)
 
-    def grid(self, id: str) -> Grid | None:
+    def grid_json(self, id: str) -> bytes | None:
         found = self._execute("SELECT grid FROM grids WHERE job = ?", id)
-        return _GRID.validate_json(found[0][0]) if found else None
+        return found[0][0] if found else None
+
+    def update_grid(self, id: str, grid: Grid) -> None:
+        self._execute("UPDATE grids SET grid = ? WHERE job = ?", GRID.dump_json(grid), id)
 
     def rows(self, id: str, after: int = 0, limit: int = -1) -> list[JobRow]:
         """In the order of their last change."""

@@ -16,9 +16,10 @@ from citeloop.grid.plan import Each
 from citeloop.progress import log
 from citeloop.questionnaires import Layout, Questionnaire, read_questionnaire
 from citeloop.records import Record
-from citeloop.server.job_store import UNFINISHED, JobRow, JobStore, ReviewJob, RowEvent
-from citeloop.server.lapses import note_lapses
+from citeloop.server.job_store import GRID, UNFINISHED, JobRow, JobStore, ReviewJob, RowEvent
+from citeloop.server.lapses import grid_as_read_now, note_lapses
 from citeloop.server.uploads import Upload, plain_name
+from citeloop.server.work import UNFORESEEN
 from citeloop.storage.home import jobs_home
 from citeloop.text.answers import spoken
 
@@ -61,7 +62,7 @@ class Jobs:
     def upload(self, id: str) -> Upload:
         if not self.store.job(id):
             raise _no_such_job()
-        return self._read(id)
+        return self._read(id, self.store.grid_json(id))
 
     def row(self, id: str, number: int) -> JobRow:
         self.upload(id)
@@ -73,12 +74,14 @@ class Jobs:
         """Those that changed after a revision. A reader that starts from 0 gets them checked."""
         if not after:
             self.check(id)
-        self.upload(id)
+        self.upload(id)  # reading it moves the rows of an earlier version to their questions
         return self.store.rows(id, after, limit)
 
     def check(self, id: str) -> None:
         """Hold each row against the documents and the library as they are now."""
-        self.upload(id)
+        grid = self.upload(id).grid
+        if grid and (now := grid_as_read_now(self._collection, grid)) != grid:
+            self.store.update_grid(id, now)
         with self.store.changing:
             self.store.save_rows(id, note_lapses(self._collection, self.store.rows(id)))
 
@@ -137,8 +140,10 @@ class Jobs:
         if len(self._unfinished()) >= MAX_UNFINISHED:
             raise HTTPException(429, "Too many jobs are waiting.", {"Retry-After": "30"})
 
-    def _read_upload(self, id: str) -> Upload:
-        if grid := self.store.grid(id):
+    def _read_upload(self, id: str, grid_json: bytes | None) -> Upload:
+        """The grid is an argument, so that one which any server has changed is read anew."""
+        if grid_json:
+            grid = GRID.validate_json(grid_json)
             return Upload(Questionnaire(grid.questions), grid)
         job = self.get(id)
         upload = Upload(read_questionnaire(self.folder / id / job.name, job.layout))
@@ -162,10 +167,11 @@ class Jobs:
                 return
             if self.store.update(id, UNFINISHED, state="running", stage="reading"):
                 self._end(id, self._answer(id, cancel))
-        except Exception as error:
-            if not isinstance(error, CiteloopError | HTTPException):
-                log.exception("The job %s failed", id)
+        except (CiteloopError, HTTPException) as error:
             self._end(id, str(error))
+        except Exception:
+            log.exception("The job %s failed", id)
+            self._end(id, UNFORESEEN)
         finally:
             del self._cancels[id]
 
@@ -176,8 +182,8 @@ class Jobs:
 
     def _answer(self, id: str, cancel: threading.Event) -> str | None:
         """Gives why the run ended early, if it did."""
-        upload, unread = self.upload(id), self._collection.sources().unread
         self.check(id)
+        upload, unread = self.upload(id), self._collection.sources().unread
         self.store.update(id, ("running",), stage="answering", skipped=unread)
 
         def keep(record: Record) -> None:

@@ -1,12 +1,17 @@
-"""Finds the rows whose answers the documents or the library no longer bear out."""
+"""Holds a job against the documents and the library as they are now."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from citeloop.api import Citeloop
 from citeloop.approvals.approval import disagree, says
 from citeloop.approvals.entries import Entry
-from citeloop.records import Record
+from citeloop.grid.plan import Grid, Row, plan_grid
+from citeloop.progress import Progress
+from citeloop.questionnaires import Questionnaire
+from citeloop.records import Citation, Record, Skipped
 from citeloop.server.job_store import JobRow, Lapse
+from citeloop.server.quotes import place_of
 from citeloop.sources import Sources
 from citeloop.text.answers import brief, spoken
 
@@ -21,20 +26,35 @@ def note_lapses(collection: Citeloop, rows: Sequence[JobRow]) -> list[JobRow]:
     return [new for old, new in zip(rows, checked, strict=True) if new != old]
 
 
+def grid_as_read_now(collection: Citeloop, grid: Grid) -> Grid:
+    """The same rows, each with what can be read of it now."""
+    now = plan_grid(collection.pipeline, Questionnaire(grid.columns[:1]), grid.each, _Silence())
+    present = {row.document: row for row in now.rows}
+    return replace(grid, rows=[present.get(r.document) or _gone(r.document) for r in grid.rows])
+
+
+class _Silence(Progress):
+    def notice(self, message: str) -> None:
+        pass
+
+
+def _gone(document: str) -> Row:
+    return Row(document, unread=[Skipped(source=document, reason="it has left the documents")])
+
+
 def _checked(row: JobRow, entry: Entry | None, sources: Sources) -> JobRow:
     if "approved" not in row.record.flags:
-        reason = _missing_quote(row.record, sources)
-    elif not entry:
-        reason = "its approval was taken back"
-    elif not says(entry.approval.answer, row.record):
-        reason = _overruled(row, entry) or _missing_quote(row.record, sources)
-    elif entry.record:  # the library follows a quote that has moved
-        citations = entry.record.citations or row.record.citations
-        row = row.changed(record=row.record.model_copy(update={"citations": citations}))
-        reason = "" if entry.record.citations else _missing_quote(row.record, sources)
-    else:
-        reason = entry.reason
-    return _lapsed(row, reason) if reason else row
+        return _with_quotes_checked(row, sources)
+    if not entry:
+        return _lapsed(row, "its approval was taken back")
+    if not says(entry.approval.answer, row.record):
+        reason = _overruled(row, entry)
+        return _lapsed(row, reason) if reason else _with_quotes_checked(row, sources)
+    if not entry.record:
+        return _lapsed(row, entry.reason)
+    if entry.record.citations:  # the library has checked them
+        return _citing(row, entry.record.citations)
+    return _with_quotes_checked(row, sources)
 
 
 def _overruled(row: JobRow, entry: Entry) -> str:
@@ -45,10 +65,21 @@ def _overruled(row: JobRow, entry: Entry) -> str:
     return f"the library now has another answer, “{brief(answer or 'not found')}”"
 
 
-def _missing_quote(record: Record, sources: Sources) -> str:
-    cited = [] if "web" in record.flags else record.citations
-    gone = next((citation for citation in cited if not sources.locate(citation)), None)
-    return f"its quote is no longer in {gone.source}" if gone else ""
+def _with_quotes_checked(row: JobRow, sources: Sources) -> JobRow:
+    """A quote that has moved to another page is followed there."""
+    if "web" in row.record.flags:
+        return row
+    citations = []
+    for cited in row.record.citations:
+        if not (place := place_of(cited, sources)):
+            return _lapsed(row, f"its quote is no longer in {cited.source}")
+        now = {"page": place.page, "location": place.passage.location}
+        citations.append(cited if place.page == cited.page else cited.model_copy(update=now))
+    return _citing(row, citations)
+
+
+def _citing(row: JobRow, citations: list[Citation]) -> JobRow:
+    return row.changed(record=row.record.model_copy(update={"citations": citations}))
 
 
 def _lapsed(row: JobRow, reason: str) -> JobRow:

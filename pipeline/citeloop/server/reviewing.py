@@ -26,7 +26,7 @@ class Signature(Body):
 
 
 class Correction(Signature):
-    """What is left out stays as the row has it."""
+    """`value` and `correction` together are the answer. The rest stays, if it is left out."""
 
     correction: Text | None = None
     value: Text = ""

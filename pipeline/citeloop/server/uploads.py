@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from unicodedata import category
 
 from citeloop.answer_store.question_key import key_of
 from citeloop.grid.plan import Grid
@@ -15,6 +16,10 @@ from citeloop.questionnaires import Questionnaire, needs_decision, preview
 from citeloop.records import Question, Record
 from citeloop.server.job_store import JobRow
 from citeloop.text.answers import folded
+
+_LONGEST_STEM_BYTES = 150
+_UNSAFE = ("Cc", "Cf", "Cs")
+"""Control characters, invisible ones, and halves of surrogate pairs."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,9 @@ def saved_briefly(name: str, content: bytes, folder: Path) -> Iterator[Path]:
 
 
 def plain_name(name: str) -> str:
-    """Safe as a file's name on any system, and in a header."""
+    """The name as near as any system can store it, since the customer gets it back."""
     last = re.split(r"[/\\]", name)[-1]
-    return re.sub(r"[^\w .()+,&-]", "_", last)[-56:].strip(". ") or "questions"
+    plain = "".join("_" if c in '<>:"|?*' or category(c) in _UNSAFE else c for c in last)
+    stem, suffix = re.findall(r"(.*?)(\.[A-Za-z0-9]{1,8})?[. ]*$", plain)[0]
+    short = stem.encode()[:_LONGEST_STEM_BYTES].decode(errors="ignore")
+    return f"{short.strip('. ') or 'questions'}{suffix}"

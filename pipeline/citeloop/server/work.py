@@ -21,6 +21,7 @@ Emit = Callable[[str, str], None]
 """Sends a server-sent event: its name, and one line of JSON."""
 
 MAX_WAITING = 128
+UNFORESEEN = "It failed. See the server's log."
 
 
 class Problem(BaseModel):
@@ -55,7 +56,7 @@ class Work:
                 emit("error", Problem(detail=str(error)).model_dump_json())
             except Exception:
                 log.exception("A streamed request failed")
-                emit("error", Problem(detail="It failed. See the server's log.").model_dump_json())
+                emit("error", Problem(detail=UNFORESEEN).model_dump_json())
 
         async def read() -> AsyncIterator[str]:
             try:

@@ -6,13 +6,13 @@ from pydantic import Field
 
 from citeloop.api import Citeloop
 from citeloop.graph.events import Event, OnEvent
-from citeloop.records import AnswerType, Frozen, GradedPassage, IngestReport, Record
-from citeloop.server.bodies import Text, Words
+from citeloop.records import AnswerType, GradedPassage, IngestReport, Record
+from citeloop.server.bodies import Body, Text, Words
 from citeloop.server.routes import EVENTS
 from citeloop.server.work import Emit, Work
 
 
-class Ask(Frozen):
+class Ask(Body):
     question: Words
     document: Text | None = None
     """The one source, or subfolder, to answer from."""
@@ -21,7 +21,7 @@ class Ask(Frozen):
     """Include the trace of each round."""
 
 
-class Search(Frozen):
+class Search(Body):
     query: Words
     document: Text | None = None
     limit: int | None = Field(None, ge=1, le=1000)

@@ -11,8 +11,8 @@ from citeloop.passages import Passage
 from citeloop.records import Citation, Frozen, Skipped
 from citeloop.server.bodies import Body, Citations, Text
 from citeloop.server.pictures import Painter
+from citeloop.server.quotes import place_of
 from citeloop.sources import Sources
-from citeloop.text.quotes import find_quote
 from citeloop.text.sentences import sentence_spans
 
 
@@ -117,13 +117,13 @@ def _view_of(passage: Passage) -> PassageView:
 
 
 def _surroundings(sources: Sources, cited: Citation) -> Surroundings | None:
-    passage = sources.locate(cited)
-    if not (passage and (span := find_quote(cited.quote, text := passage.shown_text))):
+    if not (place := place_of(cited, sources)):
         return None
+    text, span = place.passage.shown_text, place.span
     return Surroundings(
         before=text[: span.start],
         quote=text[span],
         after=text[span.stop :],
-        page=passage.page,
+        page=place.page,
         has_picture=_can_be_drawn(sources, cited.source),
     )

@@ -26,8 +26,8 @@ def routes(jobs: Jobs, reviewing: Reviewing, work: Work) -> APIRouter:
     @router.get("/cards")
     def list_cards(id: str, after: Revision = 0) -> list[Card]:
         """The same rows, as the review page shows them."""
-        upload = jobs.upload(id)
-        return [card_of(row, upload) for row in jobs.rows(id, after, ROWS_A_REPLY)]
+        rows, upload = jobs.rows(id, after, ROWS_A_REPLY), jobs.upload(id)
+        return [card_of(row, upload) for row in rows]
 
     @router.get("/rows/{number}")
     def read_row(id: str, number: Number) -> JobRow:

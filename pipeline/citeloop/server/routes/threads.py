@@ -8,21 +8,25 @@ from fastapi.responses import Response, StreamingResponse
 from citeloop.api import Citeloop
 from citeloop.chat import Chat, Decision, Event, Pause, Thread, Turn
 from citeloop.records import Frozen
-from citeloop.server.bodies import Text, Words
+from citeloop.server.bodies import Body, Text, Words
 from citeloop.server.routes import EVENTS
 from citeloop.server.work import Emit, Work
 
 
-class Reply(Decision):
+class Reply(Decision, Body):
     value: Text = ""
 
 
-class Message(Frozen):
-    message: Words
+class Said(Body):
+    message: Words | None = None
+    decision: Reply | None = None
 
-
-class Decided(Frozen):
-    decision: Reply
+    @property
+    def content(self) -> str | Decision:
+        given = self.message or self.decision
+        if not given or (self.message and self.decision):
+            raise HTTPException(422, "Send either a message or a decision.")
+        return given
 
 
 class History(Frozen):
@@ -33,9 +37,6 @@ class History(Frozen):
 def routes(collection: Citeloop, work: Work) -> APIRouter:
     router = APIRouter(prefix="/threads")
     chat = cache(lambda: Chat(collection))
-
-    def said(body: Message | Decided) -> str | Decision:
-        return body.message if isinstance(body, Message) else body.decision
 
     @router.get("")
     def list_threads() -> list[Thread]:
@@ -50,19 +51,20 @@ def routes(collection: Citeloop, work: Work) -> APIRouter:
         return history
 
     @router.post("/{name}")
-    async def send(name: str, body: Message | Decided) -> Turn | Pause:
+    async def send(name: str, said: Said) -> Turn | Pause:
         """Send a message, or the decision that a pause waits for."""
-        return await work.start(lambda: chat().on(name).send(said(body)))
+        return await work.start(lambda: chat().on(name).send(said.content))
 
     @router.post("/{name}/stream", response_class=StreamingResponse, responses=EVENTS)
-    async def send_streaming(name: str, body: Message | Decided) -> Response:
+    async def send_streaming(name: str, said: Said) -> Response:
         """`step` and `token` events, then the `turn` or `pause`."""
+        content = said.content
 
         def take_turn(emit: Emit) -> None:
             def relay(item: Event | Turn | Pause) -> None:
                 emit(item.type, item.model_dump_json())
 
-            relay(chat().on(name).send(said(body), on_event=relay))
+            relay(chat().on(name).send(content, on_event=relay))
 
         return work.stream(take_turn)
 

@@ -89,6 +89,10 @@ export function dialog(title, { size = "narrow", body, actions = [] }) {
     h("div.body", {}, body),
     actions.length > 0 && h("footer", {}, actions),
   );
+  // In a search box, Esc would only empty that.
+  box.onkeydown = ({ key, target, isComposing }) => {
+    if (key === "Escape" && target.type === "search" && !isComposing) box.close();
+  };
   box.closed = new Promise((resolve) => box.addEventListener("close", resolve));
   box.closed.then(() => box.remove());
   document.body.append(box);

@@ -97,7 +97,7 @@ export function approveListed(job, cards, marking) {
 }
 
 export async function offerDownloads(job, open) {
-  const cards = [...job.cards.values()];
+  const cards = job.inOrder;
   const byId = new Map(cards.map((card) => [card.question.id, card]));
   const link = ({ question, number }) =>
     button(

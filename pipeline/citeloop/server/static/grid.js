@@ -1,6 +1,6 @@
 // A grid's cells as a table that can be sorted by any column.
 
-import { arrange, button, h, text } from "./dom.js";
+import { arrange, button, fill, h, text } from "./dom.js";
 import { STANDINGS, isDone } from "./job.js";
 
 const LEGEND = { doubtful: "In doubt", done: "Reviewed", edited: "Edited, not approved" };
@@ -11,25 +11,23 @@ export class CellGrid {
   order = [];
   #body = h("tbody");
   #cells = [];
+  #rowHeadings = [];
   #views = new Map();
   #passing = new Set();
   #selected;
 
   constructor(open, { documents, headings }) {
     this.width = headings.length;
-    this.lines = documents.map(([name, note], row) => {
+    this.lines = documents.map(([name], row) => {
       const cells = headings.map((_, column) =>
         h("td", { id: `row-${row * this.width + column + 1}` }),
       );
       this.#cells.push(...cells);
-      const heading = h(
-        "th",
-        { scope: "row", title: note || name },
-        name,
-        note && h("div.open.small", {}, note),
-      );
+      const heading = h("th", { scope: "row" });
+      this.#rowHeadings.push(heading);
       return { name, first: row * this.width + 1, element: h("tr", {}, heading, cells) };
     });
+    this.annotate({ documents });
     this.headings = ["Document", ...headings].map((words, at) =>
       h(
         "th",
@@ -53,6 +51,15 @@ export class CellGrid {
       h("span", { "data-look": look }, words),
     );
     this.elements = [h("div.cells", {}, this.table), h("div.legend", {}, legend)];
+  }
+
+  /** Names each document, with a note on what was not read of it. */
+  annotate({ documents }) {
+    documents.forEach(([name, note], row) => {
+      const heading = this.#rowHeadings[row];
+      if (heading.title === (note || name)) return;
+      fill(heading, name, note && h("div.open.small", {}, note)).title = note || name;
+    });
   }
 
   update(card, isEdited) {

@@ -32,7 +32,7 @@ export async function homeScreen({ signal }) {
     if (JSON.stringify(jobs) === shown) return;
     shown = JSON.stringify(jobs);
     const rows = jobs.map((job) => jobLine(job, refresh));
-    const headings = ["File", "Started", "State", "Reviewed", ""];
+    const headings = ["File", "Started", "State", "Marked", ""];
     fill(list, jobs.length > 0 && [h("h2", {}, "Recent"), table(headings, rows)]);
   };
   await refresh();
@@ -93,21 +93,24 @@ function jobLine(job, refresh) {
       },
       { look: "danger" },
     );
+    const keep = button("Keep it", () => box.close(), { autofocus: true });
     const body = h(
       "p",
       {},
       "The file and its rows go. The answers that were approved stay in the library.",
     );
-    const box = dialog(`Delete ${job.name}?`, { body, actions: [confirm] });
+    const box = dialog(`Delete ${job.name}?`, { body, actions: [keep, confirm] });
   };
   return [
     [h("a.name", { href: `#/jobs/${job.id}` }, job.name), h("div.muted.small", {}, kind)],
     moment(job.created),
     [pill(jobState(job)), isBusy(job) && h("span.muted.small", {}, ` ${job.done} of ${job.total}`)],
-    [
-      h("progress", { max: job.total, value: job.reviewed, "aria-label": "Reviewed" }),
+    h(
+      "span.share",
+      {},
+      h("progress", { max: job.total, value: job.reviewed, "aria-label": "Marked" }),
       ` ${job.reviewed} of ${job.total}`,
-    ],
+    ),
     button("Delete", remove, { look: "quiet", "aria-label": `Delete ${job.name}` }),
   ];
 }

@@ -55,6 +55,10 @@ export class Job {
     this.path = `jobs/${encodeURIComponent(id)}`;
   }
 
+  get inOrder() {
+    return [...this.cards.values()].sort((a, b) => a.number - b.number);
+  }
+
   /** One at a time, so that an older reply never overwrites a newer one. */
   sync({ cardsOnly = false } = {}) {
     const fetchChanges = () => this.#fetchChanges(cardsOnly);
@@ -100,6 +104,10 @@ export class Job {
       });
       changed.push(...cards);
     } while (cards.length === CARDS_A_REPLY);
+    // A grid's notes say which documents cannot be read, so they change with its cells.
+    if (this.info.each && (!this.outline || (changed.length && !cardsOnly))) {
+      this.outline = await get(`${this.path}/grid`);
+    }
     changed.forEach((card) => this.cards.set(card.number, card));
     this.#revision = changed.at(-1)?.revision ?? this.#revision;
     this.onChange(changed);

@@ -1,6 +1,5 @@
 // The screen of one job: its rows or cells beside the open card.
 
-import { get } from "./api.js";
 import { CardView } from "./card.js";
 import { button, empty, fill, h } from "./dom.js";
 import { editOf } from "./edits.js";
@@ -15,8 +14,7 @@ import { Marking, changeNotice } from "./marking.js";
 export async function reviewScreen({ id, query, signal }) {
   const job = new Job(id);
   await job.sync();
-  const outline = job.info.each && (await get(`${job.path}/grid`));
-  const screen = new ReviewScreen(job, outline, query, signal);
+  const screen = new ReviewScreen(job, query, signal);
   const onShown = () => {
     job.onChange = (changed) => screen.update(changed);
     job.onChange([...job.cards.values()]);
@@ -32,7 +30,8 @@ class ReviewScreen {
   #pane = h("div.pane");
   #nothing = empty("No row matches", "Change the search or the filters.");
 
-  constructor(job, outline, query, signal) {
+  constructor(job, query, signal) {
+    const { outline } = job;
     Object.assign(this, { job, query, signal });
     const open = (number) => this.open(number);
     this.rows = outline ? new CellGrid(open, outline) : new RowList(open);
@@ -68,6 +67,7 @@ class ReviewScreen {
 
   update(changed) {
     changed.forEach((card) => this.redraw(card.number));
+    if (changed.length && this.job.outline) this.rows.annotate(this.job.outline);
     if (changed.length || !this.view) this.#list();
     this.header.update();
     const { number, revision } = this.view?.card ?? {};
@@ -139,7 +139,7 @@ class ReviewScreen {
 
   /** The open row stays listed while it is open, even if a mark has taken it out of the filter. */
   #list({ keepsOpenRow = true } = {}) {
-    const cards = [...this.job.cards.values()].sort((a, b) => a.number - b.number);
+    const cards = this.job.inOrder;
     const open = keepsOpenRow && this.view?.card;
     this.filters.offer(cards);
     this.#listed = this.filters.apply(cards);
