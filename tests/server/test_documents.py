@@ -1,6 +1,7 @@
 import io
 import shutil
 
+import pytest
 from PIL import Image
 from reportlab.pdfgen.canvas import Canvas
 
@@ -43,3 +44,23 @@ def test_a_quote_from_the_far_side_of_a_page_break_is_shown_on_its_own_page(clie
     citations = [{"source": "lease.pdf", "quote": q} for q in ("at least ninety", "ninety days")]
     found = client.post("/documents/surroundings", json={"citations": citations}).json()
     assert [around["page"] for around in found] == [1, 2]
+
+
+@pytest.mark.parametrize(
+    ("quote", "is_marked"),
+    [
+        ("The landlord keeps an inventory of the furniture.", True),
+        ("The tenant may end it by giving notice of at least ninety days.", True),
+        ("Rent | 900", True),
+        ("The tenant keeps no pets in the flat.", False),
+    ],
+)
+def test_a_quote_is_marked_over_a_broken_word_and_up_to_the_pages_end(
+    client, write_docs, quote, is_marked
+):
+    lines = ["Rent 900", "The landlord keeps an inven-", "tory of the furniture."]
+    lines.append("The tenant may end it by giving notice of at least")
+    write_docs({"lease.pdf": files.pdf(lines, ["ninety days."])})
+    asked = {"source": "lease.pdf", "page": 1, "quote": quote}
+    reply = client.post("/documents/picture", json=asked)
+    assert (reply.status_code, "Mark-Position" in reply.headers) == (200, is_marked)

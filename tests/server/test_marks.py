@@ -1,7 +1,7 @@
 import random
 
 from tests.documents.files import pdf
-from tests.server.conftest import BACKUPS, OFFICE, answers, finished, marks, upload
+from tests.server.conftest import AUDITS, BACKUPS, OFFICE, answers, finished, marks, upload
 
 
 def library(client):
@@ -91,3 +91,21 @@ def test_a_misspelt_field_signs_nothing(client):
     reply = client.post(f"{path}/rows/1/approve", json={"corection": "90 days"})
     assert (reply.status_code, "corection" in reply.text) == (422, True)
     assert library(client) == {}
+
+
+def test_a_library_answer_that_the_download_would_lack_is_not_shown_as_done(client):
+    first = finished(client, upload(client, BACKUPS, OFFICE, AUDITS).json())
+    for number, answer in enumerate(("35 days", "Oslo", "Grant Thornton"), 1):
+        client.post(f"{first}/rows/{number}/approve", json={"correction": answer})
+    content = (
+        f"Question,Answer\n{BACKUPS},A week\n{OFFICE},Oslo\n{AUDITS},[enter text]\nWho cleans?,\n"
+    )
+    path = finished(client, client.post("/jobs", files={"file": ("list.csv", content)}).json())
+    assert [card["standing"] for card in cards(client, path)][:3] == [
+        "answered",
+        "reused",
+        "answered",
+    ]
+    for number in (1, 3):
+        client.post(f"{path}/rows/{number}/approve")
+    assert [text for text, _ in answers(client, path)] == ["35 days", "Oslo", "Grant Thornton", ""]

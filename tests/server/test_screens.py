@@ -171,3 +171,10 @@ def test_a_job_is_kept_or_deleted_on_a_phone(client, page):
     ada.button("Delete").click()
     expect(delete).to_have_count(0)
     assert client.get("/jobs").json() == []
+
+
+def test_approving_together_shows_what_it_replaces(client, page):
+    file = workbook(("Question", "Answer"), (BACKUPS, "A week"), (OFFICE, None))
+    ada = Reviewer(page).open(client, finished(client, upload_file(client, file).json()))
+    ada.press("b")
+    expect(ada.dialog).to_contain_text("Replaces, in the file: A week")

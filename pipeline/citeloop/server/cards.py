@@ -103,7 +103,7 @@ def _standing(row: JobRow, upload: Upload) -> Standing:
         return doubt
     if needs_decision(upload.questionnaire, record):
         return "to_decide"
-    if "approved" in record.flags:
+    if "approved" in record.flags and (row.mark or not upload.would_leave_out(record)):
         return "confirmed" if record.status == "not_found" else row.mark or "reused"
     return "partial" if "partial" in record.flags else record.status
 

@@ -2,6 +2,8 @@
 
 import io
 import threading
+import unicodedata
+from bisect import bisect_left
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -13,6 +15,7 @@ from citeloop.text.quotes import find_quote
 _LONGEST_SIDE = 1500
 _MARKER = (255, 214, 0, 90)
 _SECONDS = 30
+_FEWEST_LETTERS = 20
 
 
 class Picture(NamedTuple):
@@ -49,8 +52,7 @@ def _paint(file: Path, number: int, quote: str) -> Picture:
         image, to_pixels = bitmap.to_pil().convert("RGB"), bitmap.get_posconv(page).to_bitmap
         characters, pen, tops = page.get_textpage(), ImageDraw.Draw(image, "RGBA"), []
         text = characters.get_text_range()
-        # A table's row is quoted with separators that the page does not have.
-        if found := find_quote(quote, text) or find_quote(quote.replace("|", " "), text):
+        if found := _on_page(quote, text):
             first, last = (character_at(characters, at) for at in (found.start, found.stop - 1))
             for index in range(characters.count_rects(first, last - first + 1)):
                 left, bottom, right, top = characters.get_rect(index)
@@ -60,3 +62,29 @@ def _paint(file: Path, number: int, quote: str) -> Picture:
         png = io.BytesIO()
         image.save(png, "PNG", compress_level=1)
     return Picture(png.getvalue(), min(tops, default=None))
+
+
+def _on_page(quote: str, text: str) -> slice | None:
+    """The quote, or else as much of its opening as the page has, by letters and digits alone.
+
+    A page breaks words, lacks a table's separators, and may end before the sentence does.
+    """
+    if whole := find_quote(quote, text):
+        return whole
+    (wanted, _), (letters, places) = _letters(quote), _letters(text)
+    length = bisect_left(range(len(wanted)), True, key=lambda n: wanted[: n + 1] not in letters)
+    if not length or length < min(len(wanted), _FEWEST_LETTERS):
+        return None
+    start = letters.index(wanted[:length])
+    return slice(places[start], places[start + length - 1] + 1)
+
+
+def _letters(text: str) -> tuple[str, list[int]]:
+    """Its letters and digits, and where each stands in it."""
+    found = [
+        (letter, at)
+        for at, character in enumerate(text)
+        for letter in unicodedata.normalize("NFKD", character).casefold()
+        if letter.isalnum()
+    ]
+    return "".join(letter for letter, _ in found), [at for _, at in found]

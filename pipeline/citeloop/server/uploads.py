@@ -11,8 +11,10 @@ from tempfile import TemporaryDirectory
 from unicodedata import category
 
 from citeloop.answer_store.question_key import key_of
+from citeloop.approvals.approval import says
 from citeloop.grid.plan import Grid
 from citeloop.questionnaires import Questionnaire, needs_decision, preview
+from citeloop.questionnaires.previews import QuestionPreview
 from citeloop.records import Question, Record
 from citeloop.server.job_store import JobRow
 from citeloop.text.answers import folded
@@ -36,7 +38,13 @@ class Upload:
     @cached_property
     def existing(self) -> dict[str, str]:
         """The answers that the file came with, by id."""
-        return {q.id: q.existing for q in preview(self.questionnaire).questions if q.existing}
+        return {q.id: q.existing for q in self._previews if q.existing}
+
+    def would_leave_out(self, record: Record) -> bool:
+        """Whether the file has its own text in this answer's place, which only a mark replaces."""
+        if own := self.existing.get(record.id):
+            return not says(own, record)
+        return record.status == "answered" and record.id in self._with_placeholders
 
     def holds(self, row: JobRow) -> bool:
         number = self.numbers.get(row.question.id)
@@ -73,6 +81,14 @@ class Upload:
             elif row.mark or row.lapse:
                 moved.append(row.changed(number=(spare := spare + 1)))
         return moved
+
+    @cached_property
+    def _previews(self) -> list[QuestionPreview]:
+        return preview(self.questionnaire).questions
+
+    @cached_property
+    def _with_placeholders(self) -> set[str]:
+        return {q.id for q in self._previews if q.placeholder}
 
     @cached_property
     def _numbers_by_key(self) -> dict[str, list[int]]:

@@ -28,7 +28,8 @@ const OPEN_REASONS = {
 /** Lists the answers among `cards` that need no decision. They can be approved once all were in view. */
 export function approveListed(job, cards, marking) {
   const ready = cards.filter(
-    (card) => card.standing === "answered" && !editOf(job.id, card.number),
+    ({ standing, cell, number }) =>
+      standing === "answered" && cell?.look !== "doubtful" && !editOf(job.id, number),
   );
   if (!ready.length)
     return toast("None of the listed rows has an answer that is ready to approve.");
@@ -44,6 +45,7 @@ export function approveListed(job, cards, marking) {
     ],
     [
       text("div", answerOf(card)),
+      card.existing && text("div.open.small", `Replaces, in the file: ${card.existing}`),
       card.citations.map((c) => text("div.muted.small", `“${c.quote}” — ${place(c)}`)),
     ],
   ];
