@@ -57,6 +57,14 @@ def sent(answers, **options):
     return *grid(result.output)[1][1:], next((row.reason for row in result.open_rows), None)
 
 
+def test_an_answer_column_that_came_full_is_kept():
+    Path("full.csv").write_text("Question,Answer\nAre disks encrypted?,Some\n", encoding="utf-8")
+    result = export(answer("full.csv", "answers.csv", [yes(SAID)]))
+    headings, row = result.output.read_text(encoding="utf-8-sig").splitlines()
+    assert headings.startswith("Question,Answer,")
+    assert row.startswith("Are disks encrypted?,Some,")
+
+
 @pytest.mark.parametrize(
     ("finding", "typed", "expected"),
     [

@@ -179,7 +179,7 @@ def _drop_columns(writer: TableWriter, ledger: Ledger | None) -> Iterator[str]:
 
 def _reviewers_columns(table: QuestionTable, ledger: Ledger) -> list[int]:
     """Those just beyond ours, and those under a new heading."""
-    known = {*ledger.others}
+    known = {*ledger.others, *ledger.headings.get(table.sheet.name, ())}
     ours = {table.question_column, *table.columns.values(), *table.added.values()}
     last = max(table.added.values())
     used = {column for cells in table.sheet.rows.values() for column in cells}
