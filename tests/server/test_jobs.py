@@ -41,6 +41,15 @@ def test_reviews_show_in_the_download_and_survive_a_restart(serve):
     assert len(client.get("/approvals").json()) == 2
 
 
+def test_a_correction_that_names_the_sender_is_doubted_in_the_next_job(client):
+    path = finished(client, upload(client, BACKUPS, name="Northfield.csv").json())
+    client.post(f"{path}/rows/1/approve", json={"correction": "For Northfield, five weeks"})
+    assert answers(client, path) == [("For Northfield, five weeks", "answered, approved")]
+    later = finished(client, upload(client, BACKUPS).json())
+    [row] = client.get(f"{later}/rows").json()
+    assert "“Northfield”" in row["note"]
+
+
 def test_a_restart_finishes_running_jobs_and_leaves_cancelled_ones(serve, monkeypatch):
     monkeypatch.setattr(jobs, "MAX_UNFINISHED", 2)
     with serving(grader=(gate := Gate())) as client:

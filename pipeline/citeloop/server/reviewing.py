@@ -53,6 +53,7 @@ class Reviewing:
                 choices=given.choices and {k: v for k, v in given.choices.items() if v},
                 citations=given.citations,
                 reviewer=given.reviewer,
+                origin=self._jobs.get(id).name,
             )
             [entry] = self._library.entries_for([row.question], sync=False)
             if not (entry and entry.record):

@@ -62,7 +62,7 @@ class Upload:
             draft=draft,
             record=draft,
             to_decide=needs_decision(self.questionnaire, draft),
-            note="" if "approved" in draft.flags else draft.note or "",
+            note="" if draft.flags == ["approved"] else draft.note or "",
         )
 
     def realigned(self, rows: list[JobRow]) -> list[JobRow]:
