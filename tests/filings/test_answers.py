@@ -152,7 +152,15 @@ def test_a_balance_is_not_taken_for_its_neighbour(write_docs, line, figure):
 def test_a_figure_of_another_period_or_line_is_left_to_a_person(write_docs, question, said):
     docs = write_docs({"1.md": f"{REPORTS['1.md']}\n## Notes\n\n{said}"})
     index = Citeloop(docs, vectors=False).pipeline.index
-    assert Filings(index).read(Inquiry(question)).lookup.is_left_open_by(said)
+    assert Filings(index).read(Inquiry(question)).lookup.is_left_open_by(said, said)
+
+
+def test_a_share_does_not_pass_for_an_amount(reports):
+    reports.prepare()
+    asked = Filings(reports.pipeline.index).read(Inquiry("What was Halden's revenue in Asia?"))
+    said = "Asia brought 10% of revenue, or $120 million."
+    assert asked.lookup.is_left_open_by("10% of revenue", said)
+    assert not asked.lookup.is_left_open_by("$120 million", said)
 
 
 def test_a_company_without_a_report_is_found_in_other_documents_only(reports):

@@ -13,7 +13,7 @@ from citeloop.records import GradedPassage, Record, Skipped, Trace, place_of
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _STATUS_STYLES = {"answered": "green", "not_found": "yellow", "error": "red"}
 _FLAG_NOTES = {
-    "to_decide": "yes or no is yours to decide",
+    "to_decide": "yours to decide",
     "partial": "it covers only a part of the question",
     "conflict": "the documents disagree",
     "approved": "approved by a person",

@@ -52,7 +52,7 @@ class FilingAnswerer:
         in_reports = {hit.passage.id for hit in kept if hit.passage.source in asked.reports}
         quotes_a_report = any(quote.passage_id in in_reports for quote in draft.quotes)
         evidence = "\n".join(quote.text for quote in draft.quotes)
-        if draft.answer and quotes_a_report and lookup.is_left_open_by(evidence):
+        if draft.answer and quotes_a_report and lookup.is_left_open_by(draft.answer, evidence):
             flags = tuple(dict.fromkeys([*draft.flags, "to_decide"]))
             return replace(draft, answer=evidence, verdict=None, flags=flags)
         return draft

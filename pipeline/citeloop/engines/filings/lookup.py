@@ -9,6 +9,7 @@ from citeloop.engines.filings.scope import LOOKS_AHEAD, covers_quarter
 from citeloop.engines.filings.statements import StatementRow, Statements, currencies_in
 from citeloop.engines.filings.vocabulary import Term, vocabulary
 from citeloop.passages import Passage
+from citeloop.text.figures import Unit, figures_in
 from citeloop.text.terms import terms
 
 _ARITHMETIC = re.compile(
@@ -72,15 +73,18 @@ class Lookup:
     """The answer, where that is one figure as it is printed."""
     is_not_printed: bool = False
     """It asks for a figure that has to be worked out, or of a period that no report covers."""
+    wants_an_amount: bool = False
     missing: tuple[str, ...] = ()
     """The line items that it needs and the statements do not have."""
     named_statement: tuple[StatementRow, ...] = ()
     """The rows of a statement that the question names without naming any of its lines."""
 
-    def is_left_open_by(self, quotes: str) -> bool:
-        """Whether a figure from these quotes would only pass for the one that is asked for."""
+    def is_left_open_by(self, answer: str, quotes: str) -> bool:
+        """Whether this answer from the text would only pass for the figure that is asked for."""
         named = {name for term in vocabulary().terms_in(quotes) for name in term.lines}
-        return self.is_not_printed or (not self.rows and bool(set(self.missing) - named))
+        is_another_line = not self.rows and bool(set(self.missing) - named)
+        is_a_share = {figure.unit for figure in figures_in(answer)} == {Unit("percent")}
+        return self.is_not_printed or is_another_line or (self.wants_an_amount and is_a_share)
 
     @property
     def passages(self) -> list[Passage]:
@@ -149,6 +153,7 @@ def look_up(question: str, notes: str, period: Period, reports: Reports) -> Look
         decides,
         figure,
         is_not_printed=is_not_printed and bool(lines) and not request.wants_words,
+        wants_an_amount=bool(lines) and not request.wants_words,
         missing=() if request.wants_words else tuple(missing),
         named_statement=tuple(
             row for _, r in reports[:1] if statement in r.main for row in r.main[statement].rows
