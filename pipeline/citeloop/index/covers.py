@@ -6,15 +6,13 @@ from collections.abc import Iterator
 from datetime import date, timedelta
 from typing import Literal, NamedTuple
 
-COVERS_VERSION = 1
+from citeloop.text.legal_forms import LEGAL_FORM
+
+COVERS_VERSION = 2
 """Raise it whenever the same text would give another cover: indexes then rebuild."""
 
 ReportKind = Literal["annual", "quarterly", "earnings", "current"]
 
-LEGAL_FORM = (
-    r"(?:Inc(?:orporated)?|Corp(?:oration)?|Co(?:mpany)?|Companies|Ltd|Limited|PLC|LLC|L\.?P|AG|SE"
-    r"|GmbH|N\.?V|S\.?A|S\.?p\.?A|AB|ASA|A/S|Oyj|Group|Holdings?)\b\.?"
-)
 MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 ORDINALS = ("first", "second", "third", "fourth")
 

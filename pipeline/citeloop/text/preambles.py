@@ -5,12 +5,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from citeloop.text.legal_forms import LEGAL_FORM
 from citeloop.text.sentences import sure_sentence_ends
-
-LEGAL_FORM = (
-    r"(?:Inc(?:orporated)?|Corp(?:oration)?|Co(?:mpany)?|Companies|Ltd|Limited|PLC|L\.?L\.?[CP]"
-    r"|L\.?P|AG|SE|GmbH|[BN]\.?V|[NS]\.?A|S\.?p\.?A|AB|ASA|A/S|Oyj|Group|Holdings?)\b\.?"
-)
 
 _LEAD_UP_CHARACTERS, _LONGEST_CLAUSE = 400, 2000
 _OPENING = re.compile(r"\b(?:between|among(?:st)?|parties are)\b", re.IGNORECASE)

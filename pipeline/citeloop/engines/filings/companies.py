@@ -9,7 +9,8 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from citeloop.engines.filings.periods import period_in, without_period
-from citeloop.index.covers import LEGAL_FORM, Cover, ReportKind
+from citeloop.index.covers import Cover, ReportKind
+from citeloop.text.legal_forms import LEGAL_FORM
 
 _WORD = re.compile(r"[^\W_]+(?:[&’'][^\W_]+)*")
 _POSSESSIVE = re.compile(r"['’]s$", re.IGNORECASE)
