@@ -31,16 +31,51 @@ OPENING = "This Agreement is made on 3 May 2021 "
             "“Landlord”, and Elm Stores, called “Tenant”.",
             ["Oak Estates", "Elm Stores"],
         ),
-        ('between Oak Ltd ("Oak") and ________ ("Buyer").', None),
-        ('among Oak Ltd ("Oak"), Elm Ltd ("Elm") and the undersigned lenders.', None),
-        ("among Oak, a bank, Ash, a farm, and Elm, a shop.", None),
-        ("and amends that certain Lease between Oak Ltd and Elm Ltd.", None),
-        ("and covers the hours between nine and five.", None),
+        (
+            "BETWEEN:\n\n(1) OAK LIMITED incorporated and registered in England and Wales (Seller);"
+            " and\n\n(2) ELM PLC incorporated in Scotland (Buyer).",
+            ["OAK LIMITED", "ELM PLC"],
+        ),
+        (
+            "\n\nPARTIES\n\n(1) Oak Ltd (‘Oak’), (2) Save the Trees Fund and (3) Elm LLP.",
+            ["Oak Ltd", "Save the Trees Fund", "Elm LLP"],
+        ),
+        ('between Oak Inc., Unit 2 and PO Box 5 ("Oak") and Bo Chen.', ["Oak Inc.", "Bo Chen"]),
     ],
 )
-def test_every_party_is_named_or_none_is(rest, names):
-    preamble = preamble_of(OPENING + rest)
-    assert (preamble and preamble.names) == names
+def test_the_parties_are_named(rest, names):
+    assert preamble_of(OPENING + rest).names == names
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        'between Oak Ltd ("Oak") and ________ ("Buyer").',
+        'among Oak Ltd ("Oak"), Elm Ltd ("Elm") and the undersigned lenders.',
+        "among Oak, a bank, Ash, a farm, and Elm, a shop.",
+        "between Oak Inc., Ash LLC and Elm Corp.",
+        'between Oak Inc. ("Oak"), its subsidiary Ash ("Ash"), and Elm LLC ("Elm").',
+        'between Oak, Ash & Co. ("Oak") and Elm Ltd ("Elm").',
+        'between University of Oak at Dover ("Oak") and Elm Ltd ("Elm").',
+        "between Oak and Oak and Elm.",
+        "between Oak Limited, registered in England and Wales and Elm Limited.",
+    ],
+)
+def test_no_party_is_named_unless_all_are(rest):
+    text = OPENING + rest
+    assert preamble_of(text) == ([], len(OPENING), len(text))
+
+
+@pytest.mark.parametrize(
+    "rest",
+    [
+        "and amends that certain Lease between Oak Ltd and Elm Ltd.",
+        "and covers traffic between Oak Cloud and Elm Cloud.",
+        "at noon. The desk is open, between Monday and Friday.",
+    ],
+)
+def test_another_between_is_no_preamble(rest):
+    assert preamble_of(OPENING + rest) is None
 
 
 @settings(derandomize=True, max_examples=300)

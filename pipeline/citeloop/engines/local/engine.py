@@ -8,7 +8,7 @@ from citeloop.engines.local.answerer import LocalAnswerer
 from citeloop.engines.local.evidence import EvidenceReader
 from citeloop.engines.local.glossary import Glossary
 from citeloop.engines.local.grader import LocalGrader
-from citeloop.engines.local.parties import Parties
+from citeloop.engines.local.parties import PartiesFirst
 from citeloop.engines.local.question import QuestionParser
 from citeloop.engines.local.relevance import Relevance
 from citeloop.engines.local.retriever import Embedders, HybridRetriever
@@ -54,7 +54,8 @@ class LocalEngine:
         multilingual = LocalEmbedder(MULTILINGUAL_EMBEDDER, self.models)
         self.text_answerer = LocalAnswerer(questions, evidence, spans, relevance, multilingual)
         answerer = FilingAnswerer(self.text_answerer, filings)
-        self.grader = self.answerer = Parties(self.ranker, answerer, questions, index, self.judge)
+        parties_first = PartiesFirst(self.ranker, answerer, questions, index, self.judge)
+        self.grader = self.answerer = parties_first
 
     def sync_vectors(self) -> None:
         if self._settings.vectors:

@@ -1,7 +1,7 @@
 """Who an agreement is between.
 
 Every clause speaks of "the parties", and the one sentence that names them often does not. So no
-search finds it, and it is too long for the reader. Code reads it, and the judge says whether the
+search finds it, and it is too long for the reader. Code reads it, and the judge says whether such
 names are what the question asks for.
 """
 
@@ -9,6 +9,7 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
+from citeloop.engines.local.excerpts import LONGEST_QUOTE_WORDS, word_count
 from citeloop.engines.local.question import QuestionParser
 from citeloop.index import Index
 from citeloop.models.onnx.defaults import ENGLISH
@@ -20,15 +21,17 @@ from citeloop.text.preambles import preamble_of
 _OPENING_CHARACTERS = 15_000  # room for a title page and the contents
 _MOST_DOCUMENTS = 20
 _SURELY_ASKED = 0.8
+_NAMES_THE_PARTIES = "The parties to this agreement are Oak, Inc. and Elm Corporation."
 _JOINT = "\n\n"
 
 
 class _Named(NamedTuple):
-    names: list[str]
+    answer: str
+    """The names, or the whole clause where they could not be picked out of it for sure."""
     quotes: dict[Passage, str]
 
 
-class Parties:
+class PartiesFirst:
     """A grader and an answerer that leave every other question to those that they are given."""
 
     def __init__(
@@ -55,7 +58,7 @@ class Parties:
         if not named or named.quotes.keys() - {hit.passage for hit in kept}:
             return self._answerer.answer(inquiry, kept, rejected)
         quotes = tuple(Quote(text, passage.id) for passage, text in named.quotes.items())
-        return Draft("; ".join(named.names), quotes)
+        return Draft(named.answer, quotes)
 
     def _asked_for(self, inquiry: Inquiry) -> _Named | None:
         question = self._questions.parse(inquiry)
@@ -63,8 +66,7 @@ class Parties:
             return None
         if self._questions.parts(inquiry) or not (named := self._the_one_agreement(inquiry)):
             return None
-        statement = f"The parties to this agreement are {' and '.join(named.names)}."
-        [judgement] = self._judge.weigh(question.text, [statement])
+        [judgement] = self._judge.weigh(question.text, [_NAMES_THE_PARTIES])
         return named if judgement.yes > _SURELY_ASKED else None
 
     def _the_one_agreement(self, inquiry: Inquiry) -> _Named | None:
@@ -72,11 +74,12 @@ class Parties:
         allowed = self._index.sources_allowed(inquiry.sources, inquiry.document)
         sources = self._index.titles().keys() if allowed is None else allowed
         subjects = self._questions.parse(inquiry).subjects
-        meant = [source for source in subjects if source in sources] or sources
-        if len(meant) > _MOST_DOCUMENTS:
+        named_by_it = [source for source in subjects if source in sources]
+        meant = named_by_it or sources
+        if len(meant) > (_MOST_DOCUMENTS if named_by_it or inquiry.document else 1):
             return None
         found = [named for s in sorted(meant) if (named := self._named_in(s, self._index.version))]
-        sets_of_names = {frozenset(map(str.casefold, named.names)) for named in found}
+        sets_of_names = {frozenset(named.answer.casefold().split("; ")) for named in found}
         return found[0] if len(sets_of_names) == 1 else None
 
 
@@ -84,7 +87,10 @@ def _read(passages: Sequence[Passage]) -> _Named | None:
     text = _JOINT.join(passage.text for passage in passages)[:_OPENING_CHARACTERS]
     if not (preamble := preamble_of(text)):
         return None
-    return _Named(preamble.names, dict(_pieces(passages, preamble.start, preamble.end)))
+    answer = "; ".join(preamble.names) or " ".join(text[preamble.start : preamble.end].split())
+    if word_count(answer) > LONGEST_QUOTE_WORDS:
+        return None
+    return _Named(answer, dict(_pieces(passages, preamble.start, preamble.end)))
 
 
 def _pieces(passages: Sequence[Passage], start: int, end: int) -> Iterator[tuple[Passage, str]]:
