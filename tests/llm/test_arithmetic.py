@@ -54,6 +54,7 @@ def test_a_right_result_passes(case):
         (("32 days", "a + b", "2 weeks", "30 days"), "result"),
         (("Sales grew by 21.6%", "(b - a) / a", "1,250", "980"), "sign"),
         (("Sales fell by 27.6%", "(a - b) / b * 100", "1,250", "980"), "sign"),
+        (("Sales rose by 21.6% on savings", "(a - b) / b", "980", "1,250"), "sign"),
         (("The balance is $270 million", "b - a", "1,250", "980"), "sign"),
         (("-$270 million", "a - b", "1,250", "980"), "sign"),
         (("$75", "a + b", "$40", "€35"), "mixes units"),

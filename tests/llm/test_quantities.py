@@ -24,6 +24,8 @@ from tests.standins import answer
         ("Do keys expire at no greater than 90 days?", "Keys expire after 60 days.", True),
         ("Do screens lock if idle for over 30 minutes?", "Idle screens lock in 5 minutes.", True),
         ("Do idle screens lock (e.g., in 15 minutes)?", "Idle screens lock by themselves.", True),
+        ("Do you ensure that logs are kept for at least 12 months?", "They last 30 days.", False),
+        ("Do you review access (at least quarterly)?", "Access is reviewed annually.", False),
         ("Is the annual fee refunded?", "The fee is refunded on request.", True),
         ("Is ISO 27001 followed?", "The ISO standard on security is followed.", True),
     ],
@@ -71,3 +73,9 @@ def test_cited_prose_keeps_its_yes_only_if_the_figure_is_met(often, opening):
 def test_cited_prose_cannot_change_how_often():
     draft = draft_of("The security team reviews staff access monthly [1].", "Access", REVIEWS)
     assert "another frequency" in draft.fault
+
+
+def test_cited_prose_may_repeat_a_frequency_that_is_met():
+    monthly = [Passage("policy.md", "The security team reviews staff access monthly.")]
+    prose = "The security team reviews staff access at least annually [1]."
+    assert draft_of(prose, "Is access reviewed at least annually?", monthly).fault is None

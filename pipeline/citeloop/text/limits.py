@@ -5,8 +5,10 @@ import re
 
 from citeloop.text.figures import CALENDAR_TOLERANCE, Figure, figures_in, in_digits, intervals_in
 
+_Outcomes = tuple[bool | None, bool | None, bool | None]
+
 _AMOUNT = r"(?: an?| of)? (?=[$€£]?\d)"
-_AFTER_AN_AMOUNT = r"\d\S*(?: [^\W\d]+){0,2} or "
+_AFTER_AN_AMOUNT = r"\d\S{0,20}(?: [^\W\d]+){0,2} or "
 _MORE = r"(?:(?:more|longer|later|greater|higher|larger|older) than|exceed(?:s|ing)?|over|above)"
 _LESS = r"(?:(?:less|fewer|shorter|lower|smaller) than|under|below)"
 _NOT = r"(?:no|not|never|without)(?: to)?(?: be)?"
@@ -19,28 +21,43 @@ _BOUNDS = {
     rf"\b{_MORE}{_AMOUNT}": (False, False, True),
     rf"\b{_LESS}{_AMOUNT}": (True, False, False),
 }
-_AS_OFTEN_OR_MORE = (True, True, False)
+_AS_OFTEN_OR_MORE, _JUST_AS_OFTEN = (True, True, False), (False, True, False)
 _NO_MORE_OFTEN = re.compile(r"\b(?:at most|only|not? more (?:often |frequently )?than)\b", re.I)
+# A yearly review is met by a monthly one, but a yearly bill is not.
+_OF_PAYMENTS = re.compile(r"\b(?:bill(?:ed|ing|s)?|invoic\w+|pa(?:id|y|yable|yments?)|charged)\b")
 
 
 def meets_limit(question: str, evidence: str) -> bool | None:
     """False for "at least quarterly?" and "once a year". None where the question sets no single
-    limit, or the evidence has no figure of that kind, or has some that meet it and some not."""
+    limit, or the evidence has no figure of that kind, or leaves it open."""
+    outcomes: _Outcomes | None
     if limits := intervals_in(question):
-        stated, outcomes = intervals_in(evidence), _AS_OFTEN_OR_MORE
         if _NO_MORE_OFTEN.search(question):
             return None
+        is_exact = _OF_PAYMENTS.search(question) and "at least" not in question
+        stated, outcomes = intervals_in(evidence), _JUST_AS_OFTEN if is_exact else _AS_OFTEN_OR_MORE
     else:
         limits, stated = figures_in(question), figures_in(evidence)
-        words = in_digits(question, ["en"], eagerly=False).lower()
-        bounds = [outcomes for bound, outcomes in _BOUNDS.items() if re.search(bound, words)]
-        if not bounds:
-            return None
-        outcomes = bounds[0]
-    if len(limits) != 1:
+        outcomes = _bound_in(question)
+        if outcomes and (own := _bound_in(evidence)):
+            outcomes = _against_a_bound(outcomes, own)
+    if not outcomes or len(limits) != 1:
         return None
     results = {outcomes[_order(f, limits[0])] for f in stated if _is_comparable(f, limits[0])}
     return results.pop() if len(results) == 1 else None
+
+
+def _against_a_bound(asked: _Outcomes, own: _Outcomes) -> _Outcomes:
+    """Where the evidence gives a bound too, and not a plain figure."""
+    below, at, above = asked
+    if own[0] != below:  # "over 12 hours" may be within 24 hours or not, but "over 48" is not
+        return None if below else False, None if at and own[1] else False, None if above else False
+    return below, True if at or not own[1] else None, above
+
+
+def _bound_in(text: str) -> _Outcomes | None:
+    words = in_digits(text, ["en"], eagerly=False).lower()
+    return next((outcomes for bound, outcomes in _BOUNDS.items() if re.search(bound, words)), None)
 
 
 def _is_comparable(figure: Figure, limit: Figure) -> bool:

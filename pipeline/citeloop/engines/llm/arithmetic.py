@@ -80,11 +80,14 @@ def _has_its_sign(
     if set(languages) != {"en"}:
         return True
     falls, rises = _FALLS.search(answer), _RISES.search(answer)
+    is_a_rate = _RATE_OF_CHANGE.match(ast.unparse(formula))
     if result.value < 0:
+        if is_a_rate and rises and not falls:
+            return False
         is_bracketed = any(figure.text in number for number in _IN_BRACKETS.findall(answer))
         return bool(falls or _BELOW_ZERO.search(answer) or is_bracketed)
     # The size of a fall is a positive difference, but a positive rate of change is a rise.
-    return bool(rises or not falls or not _RATE_OF_CHANGE.match(ast.unparse(formula)))
+    return bool(rises or not falls or not is_a_rate)
 
 
 def _operand(

@@ -8,7 +8,11 @@ from citeloop.text.figures import Figure, figures_in, intervals_in
 from citeloop.text.limits import meets_limit
 
 # "(e.g. 15 minutes)" illustrates, and "the annual report" names a thing. Neither asks for a figure.
-_NOT_ASKED = re.compile(r"\([^)]*\)|\b(?:e\.g\.|such as) [^?]*|\b(?:the|your|its|their) \S+", re.I)
+_NOT_ASKED = re.compile(
+    r"\((?!at least|at most|within)[^)]*\)|\b(?:e\.g\.|such as) [^?]*|\b(?:the|your|its|their) \S+"
+    r"|\b(?:ensure|confirm|require|verify|guarantee|warrant)s? that\b",
+    re.IGNORECASE,
+)
 # After these a figure is a condition, or the limit is turned round: "if idle for over an hour".
 _NO_PLAIN_LIMIT = re.compile(r"\b(?:not?|never|if|when|that|which|who|after)\b|n['’]t\b", re.I)
 
@@ -29,7 +33,8 @@ def has_other_interval(answer: str, evidence: str) -> bool:
     """Whether both say how often, and the answer has none of the evidence's frequencies."""
     claimed, known = intervals_in(answer), _quantities(evidence)
     is_quoted = any(interval.equals(other) for interval in claimed for other in known)
-    return bool(claimed and intervals_in(evidence)) and not is_quoted
+    is_implied = "at least" in answer and meets_limit(answer, evidence)
+    return bool(claimed and intervals_in(evidence)) and not (is_quoted or is_implied)
 
 
 def _speaks_of(asked: Figure, excerpt: Passage) -> bool:
