@@ -29,7 +29,7 @@ BUILT_IN_FORMATS = {
 
 _TOKEN = re.compile(
     r'"[^"]*"?|[\\_*].|\[[^\]]*\]|general|am/pm|a/p|e[+-]|(?:g+e+|aaa+)(?![a-z])'
-    r"|(?![ymdhstz]+(?![a-z]))[a-z]+\.?"  # A word without quotes: "USD", "Rs.", "Uhr".
+    r"|(?![ymdhstz]+(?:am/pm|a/p|(?![a-z])))[a-z]+\.?"  # An unquoted word: "USD", "Rs.", "Uhr".
     r"|y+|m+|d+|h+|s+|.",
     re.IGNORECASE | re.DOTALL,
 )
