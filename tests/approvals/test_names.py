@@ -35,6 +35,7 @@ def test_a_name_is_what_neither_the_documents_nor_the_question_have(collection):
         "是。本公司的数据存于本地。": None,
         "Yes. Atlas is on AWS, e.g. in one region. Backups are kept.": None,
         "N/A": None,
+        "However, it is on AWS. Currently it is.": None,
         "Weekly. Thirty-five are kept.": None,
     }
     answers = {f"{HOSTED} Say so for part {n}.": answer for n, answer in enumerate(names)}
@@ -56,7 +57,8 @@ def test_an_imported_answer_with_a_name_is_sent_only_once_it_is_marked(collectio
 
 
 @pytest.mark.parametrize(
-    ("copy", "flags"), [("northfield_2026.xlsx", ["approved", "review"]), ("b.xlsx", ["approved"])]
+    ("copy", "flags"),
+    [("ForNorthfield_2026.xlsx", ["approved", "review"]), ("b.xlsx", ["approved"])],
 )
 def test_a_reviewers_name_is_doubted_only_if_the_file_has_it_too(collection, copy, flags):
     collection.answer(workbook("q.xlsx", HOSTED), copy)

@@ -15,6 +15,8 @@ from citeloop.text.terms import terms
 _PASSAGES_READ_FOR_A_NAME = 20
 
 _WORD = re.compile(rf"[^\W_{HAN}]+(?:[-&][^\W_{HAN}]+)*")
+_BETWEEN_JOINED_WORDS = re.compile(r"_|(?<=[a-z])(?=[A-Z])")
+_ADVERB = re.compile(r"\w{5,}ly|However|Therefore|Furthermore|Moreover|Otherwise|Please")
 _WITHOUT_CAPITALS = re.compile(
     rf"""(?:[a-z\d][a-z\d-]{{0,62}}\.){{1,8}} [a-z]{{2,24}} (?![a-z])  # a host name
     | [{HAN}][{HAN}] (?<![本贵我该有限]) (?:有限)? (?:公司|集团|银行|大学|学院|医院)""",
@@ -44,11 +46,12 @@ class NameFinder:
 
         names = _WITHOUT_CAPITALS.findall(approval.answer)
         for words, opens_sentence in _capitalised(approval.answer):
-            is_ordinary = opens_sentence and (_is_a_value(words[0]) or is_known(words[0]))
+            is_ordinary = opens_sentence and (_is_no_name(words[0]) or is_known(words[0]))
             names.append(" ".join(words[is_ordinary:]))
         if not approval.imported:
-            of_the_file = {*_terms(PurePath(approval.origin).stem.replace("_", " "), "en")}
-            names = [name for name in names if of_the_file & {*_terms(name, "en")[:1]}]
+            file = _terms(_BETWEEN_JOINED_WORDS.sub(" ", PurePath(approval.origin).stem), "en")
+            telling = {term for term in file if not self._index.frequency(term)}
+            names = [name for name in names if telling.intersection(_terms(name, "en"))]
         return [name for name in dict.fromkeys(names) if not is_known(name)]
 
     def _search_for(self, name: str) -> bool:
@@ -72,11 +75,14 @@ def _capitalised(text: str) -> Iterator[tuple[list[str], bool]]:
         yield [word[0] for word in run], not before or before[-1] in ".!?:;)\n"
 
 
-def _is_a_value(word: str) -> bool:
-    """Such as Yes, Five or Weekly, which the documents need not spell out."""
+def _is_no_name(word: str) -> bool:
+    """Such as Yes, Five, Weekly or However, which the documents need not spell out."""
     is_spelt_out = word.replace("-", "").isalpha()  # unlike 3M
     return is_spelt_out and bool(
-        verdict_of(word) or figures_in(f"{word} days") or intervals_in(word)
+        _ADVERB.fullmatch(word)
+        or verdict_of(word)
+        or figures_in(f"{word} days")
+        or intervals_in(word)
     )
 
 
