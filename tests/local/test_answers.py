@@ -378,6 +378,8 @@ def test_a_users_glossary_can_take_a_shipped_synonym_away(collection, workdir):
         "QZB = zebra board\n",
         "Term,Said in sales\nQZB,zebra board\n",
         "Our words,,\n\nStatus,Acronym,Meaning\nchecked,QZB,zebra board\n",
+        'Term,Owner,Synonyms\nQZB,"Smith, Jo",zebra board\n',
+        'Term,Meaning,Description\nQZB,zebra board,"Stripes, hooves, manes and all the rest"\n',
         "Term;Synonyms;Owner\nQZB;zebra board;Finance\n",
     ],
 )

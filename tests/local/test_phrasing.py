@@ -41,6 +41,7 @@ def test_only_separate_questions_are_parts():
     ("question", "parts"),
     [
         ("Where and how is data kept?", ["Where is data kept?", "how is data kept?"]),
+        ("Who and what tools can read it?", ["Who and what tools can read it?"]),
         ("When, where, and how often?", ["When?", "where?", "how often?"]),
         ("Who and what is insured? By whom?", ["Who is insured?", "what is insured?", "By whom?"]),
     ],

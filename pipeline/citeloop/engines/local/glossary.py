@@ -15,11 +15,13 @@ from citeloop.text.terms import terms
 
 _SHIPPED = Path(__file__).with_name("glossary.txt")
 _RELATED = "~"
-_SEPARATOR = re.compile(r"[,;=\t|，；、：]|:\s")
+_SEPARATOR = r"[,;=\t|，；、：]|:\s"
+_CELL = re.compile(rf'(?:^|{_SEPARATOR})( *"[^"]*"|(?:(?!{_SEPARATOR}).)*)')
 LONGEST_TERM_WORDS = 6
 _HEADING_OF_TERMS = re.compile(
     r"(?:our |their |other )?(?:term|abbreviation|acronym|synonym|meaning|definition|alias|"
-    r"(?:short|long|full) (?:form|name)|stands for|expansion)e?s? ?\d*|术语|缩写|全称|同义词|含义",
+    r"description|(?:short|long|full) (?:form|name)|stands for|expansion)e?s? ?\d*"
+    r"|术语|缩写|全称|同义词|含义",
     re.IGNORECASE,
 )
 _MINOR_WORDS = {"of", "and", "the", "for", "in", "on", "to"}
@@ -63,24 +65,27 @@ def _read(path: Path) -> list[str]:
 
 def _groups(lines: list[str]) -> Groups:
     rows = [
-        [cell.strip().strip("\"'") for cell in _SEPARATOR.split(line.replace("\xa0", " "))]
+        [cell.strip().strip("\"'") for cell in _CELL.findall(line.replace("\xa0", " "))]
         for line in lines
         if not line.lstrip().startswith("#")
     ]
-    groups = (tuple(filter(_is_a_term, row)) for row in _under_the_headings(rows))
-    return tuple(filter(None, groups))
+    # A quoted cell may list several terms, but the pieces of a long note are none.
+    groups = (
+        tuple(term.strip() for cell in filter(_is_a_term, row) for term in _CELL.findall(cell))
+        for row in _under_the_headings(rows)
+    )
+    return tuple(filter(None, (tuple(filter(_is_a_term, group)) for group in groups)))
 
 
 def _under_the_headings(rows: list[list[str]]) -> list[list[str]]:
     """Without a table's title and headings, and without a column such as "Owner" or "Status"."""
-    for at, row in enumerate(rows):
-        of_terms = [bool(_HEADING_OF_TERMS.fullmatch(cell)) for cell in row]
-        if sum(of_terms) > 1:
-            # A cell may list several terms, so those beyond the last heading go with it.
-            return [
-                list(compress(r, chain(of_terms, repeat(of_terms[-1])))) for r in rows[at + 1 :]
-            ]
-    return [row for at, row in enumerate(rows) if at or not _HEADING_OF_TERMS.fullmatch(row[0])]
+    at = next((at for at, row in enumerate(rows) if len(list(filter(None, row))) > 1), 0)
+    headings = rows[at] if rows else []
+    of_terms = [bool(_HEADING_OF_TERMS.fullmatch(cell)) for cell in headings]
+    if sum(of_terms) < 2:
+        return rows[at + 1 :] if any(of_terms[:1]) else rows
+    # Unquoted, the last column's terms spill over into further cells.
+    return [list(compress(row, chain(of_terms, repeat(of_terms[-1])))) for row in rows[at + 1 :]]
 
 
 def _is_a_term(cell: str) -> bool:

@@ -160,6 +160,8 @@ def parts_of(question: str) -> list[str]:
     """The separate things that one question asks. "Where and how is it kept?" asks two."""
     if words := _SEVERAL_QUESTION_WORDS.match(question):
         shared, *others = _PART_BREAK.split(question[words.end() :])
+        if not re.match(rf"\W*(?:$|{_AUXILIARY}\b)", shared):  # "Who and what systems can…?"
+            return [words[0] + shared, *others]
         return [word + shared for word in re.split(",? and |, ", words[0])] + others
     return [part for part in _PART_BREAK.split(question) if part.strip()]
 
