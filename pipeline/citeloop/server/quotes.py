@@ -19,7 +19,7 @@ class QuotePlace(NamedTuple):
         return self.passage.page_at(self.span.start - above)
 
 
-def place_of(cited: Citation, sources: Sources) -> QuotePlace | None:
+def quote_place(cited: Citation, sources: Sources) -> QuotePlace | None:
     passage = sources.locate(cited)
     span = passage and find_quote(cited.quote, passage.shown_text)
     return QuotePlace(passage, span) if passage and span else None

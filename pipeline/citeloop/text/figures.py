@@ -45,8 +45,8 @@ _UNITS = {
 _CURRENCIES = {
     r"\$|usd|dollars?|美元": Unit("dollar"),
     r"€|eur|euros?|欧元": Unit("euro"),
-    r"£|gbp": Unit("pound"),
-    r"¥|cny|rmb|元": Unit("yuan or yen"),
+    r"£|gbp|sterling": Unit("pound"),
+    r"¥|cny|rmb|jpy|yen|元": Unit("yuan or yen"),
 }
 _SCALES = {
     r"thousand|tausend|k|千": 1e3,
@@ -158,6 +158,15 @@ def intervals_in(text: str, languages: Collection[str] = ENGLISH) -> list[Figure
     recurring = re.findall(r"(?:\b(?:every|each|alle)|每隔?) *(?=(\d.{0,30}))", plain)
     first_of_each = (next(_figures(words)) for words in recurring)
     return [figure for figure in first_of_each if figure.unit and figure.unit.kind == "time"]
+
+
+def currencies_in(text: str) -> set[str]:
+    words = set(re.findall(r"[^\W\d_]+|[$€£¥]", text.lower()))
+    return {
+        unit.kind
+        for names, unit in _CURRENCIES.items()
+        if any(re.fullmatch(names, word) for word in words)
+    }
 
 
 def figures_differ(one: str, other: str, languages: Collection[str] = ENGLISH) -> bool:

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from citeloop.engines.filings.companies import Edition
 from citeloop.engines.filings.periods import Period, without_period
 from citeloop.engines.filings.scope import LOOKS_AHEAD, covers_quarter
-from citeloop.engines.filings.statements import StatementRow, Statements, currencies_in
+from citeloop.engines.filings.statements import StatementRow, Statements
 from citeloop.engines.filings.vocabulary import Term, vocabulary
 from citeloop.passages import Passage
-from citeloop.text.figures import Unit, figures_in
+from citeloop.text.figures import Unit, currencies_in, figures_in
 from citeloop.text.terms import terms
 
 _ARITHMETIC = re.compile(

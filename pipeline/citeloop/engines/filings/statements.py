@@ -9,6 +9,7 @@ from itertools import takewhile
 
 from citeloop.engines.filings.vocabulary import vocabulary
 from citeloop.passages import Passage
+from citeloop.text.figures import currencies_in
 
 _FEWEST_ROWS = 5
 _LONGEST_TITLE = 160
@@ -22,12 +23,6 @@ _RUN_ON = re.compile(rf"(?<!\S)(?:(?:\$ ?)?(?:{_FIGURE.pattern})\s+){{2}}(?=[^\W
 _YEAR = re.compile(r"(?<![\d,.])(?:19|20)\d\d(?![\d]|[,.]\d)")
 _SPAN = re.compile(r"\b(?:months|weeks|quarters?|ended|to.date)\b", re.IGNORECASE)
 _SCALE = re.compile(r"\b(thousand|million|billion)s\b|\b(000)s\b", re.IGNORECASE)
-_CURRENCIES = {
-    "$": re.compile(r"\$|\b(?:usd|dollars)\b", re.IGNORECASE),
-    "€": re.compile(r"€|\b(?:eur|euros?)\b", re.IGNORECASE),
-    "£": re.compile(r"£|\b(?:gbp|sterling)\b", re.IGNORECASE),
-    "¥": re.compile(r"¥|\b(?:jpy|yen|cny|rmb)\b", re.IGNORECASE),
-}
 _MAY_BE_GAIN = re.compile(r"benefit|credit|recovery|income\)|income \(", re.IGNORECASE)
 _OF_SHARES = re.compile(r"per (?:\w+ )?share|\b(?:eps|basic|diluted|shares outstanding)\b")
 # What marks a line that names a statement as a sentence, an entry in the contents or an extract.
@@ -219,10 +214,6 @@ class _Reader:
         while found and self._unread[0] is not found:
             self._unread.popleft()
         return found
-
-
-def currencies_in(text: str) -> set[str]:
-    return {sign for sign, said in _CURRENCIES.items() if said.search(text)}
 
 
 def _amount(figure: str) -> int:

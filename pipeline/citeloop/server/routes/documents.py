@@ -11,7 +11,7 @@ from citeloop.passages import Passage
 from citeloop.records import Citation, Frozen, Skipped
 from citeloop.server.bodies import Body, Citations, Text
 from citeloop.server.pictures import Painter
-from citeloop.server.quotes import place_of
+from citeloop.server.quotes import quote_place
 from citeloop.sources import Sources
 from citeloop.text.sentences import sentence_spans
 
@@ -117,7 +117,7 @@ def _view_of(passage: Passage) -> PassageView:
 
 
 def _surroundings(sources: Sources, cited: Citation) -> Surroundings | None:
-    if not (place := place_of(cited, sources)):
+    if not (place := quote_place(cited, sources)):
         return None
     text, span = place.passage.shown_text, place.span
     return Surroundings(
