@@ -12,6 +12,8 @@ from docx.opc.packuri import PackURI
 from docx.opc.part import Part
 from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
+from docx.shared import Inches
+from PIL import Image
 
 from citeloop.documents import UnreadableError, formats
 from citeloop.documents.readers import converted
@@ -143,3 +145,13 @@ def test_a_compression_that_cannot_be_held_to_a_size_is_refused(reading):
         archive.writestr("b.txt", "The fee is $6.", zipfile.ZIP_BZIP2)
     [skipped] = reading("a.zip", buffer.getvalue()).skipped
     assert skipped.reason.startswith("b.txt: it cannot be unpacked")
+
+
+@pytest.mark.parametrize(("inches", "is_named"), [(6, True), (1, False)])
+def test_a_scan_in_a_word_file_is_named_and_a_logo_is_not(reading, inches, is_named):
+    document, scan = docx.Document(), io.BytesIO()
+    Image.new("L", (20, 28)).save(scan, "PNG")
+    document.add_paragraph("The signed amendment follows.")
+    document.add_picture(scan, width=Inches(inches))
+    reasons = [skipped.reason for skipped in reading("a.docx", saved(document)).skipped]
+    assert any("as large as a scan" in reason for reason in reasons) is is_named

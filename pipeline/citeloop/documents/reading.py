@@ -9,7 +9,7 @@ from citeloop.documents.model import RawFile, Reading, UnreadableError
 from citeloop.documents.sizes import LARGEST_FILE, MEGABYTE, PASSAGE_SIZE, ROWS_PER_PASSAGE
 from citeloop.records import Skipped
 
-READING_VERSION = f"10/{PASSAGE_SIZE}/{ROWS_PER_PASSAGE}"
+READING_VERSION = f"11/{PASSAGE_SIZE}/{ROWS_PER_PASSAGE}"
 """Raise the first number with any change that gives a file other passages."""
 
 

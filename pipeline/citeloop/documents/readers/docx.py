@@ -27,16 +27,27 @@ _UNSEEN = ("vanish", "strike", "dstrike")
 _RAISED = 4
 """In half points. A run that is moved up by less is only being aligned."""
 _EMPTY_FIELD = "\N{EN SPACE}" * 5
+_SMALLEST_SCAN = 0.4 * 7_560_000 * 10_692_000  # of an A4 page, in Office's units
 
 
 def read(file: RawFile) -> Iterator[Content]:
     package = OfficeZip(file.data)
     main = package.main_part()
     reader = _WordReader(package, file)
-    blocks = reader.blocks(package.xml(main)) + drawings.embedded(package, main, file)
+    body = package.xml(main)
+    if any(map(_may_be_a_scan, body.iter("{*}inline"))):
+        file.unread.append("a picture as large as a scan is not read; save it as a file of its own")
+    blocks = reader.blocks(body) + drawings.embedded(package, main, file)
     parts = sorted(package.related(main, "header", "footer").values())
     margins = (block for part in parts for block in reader.blocks(package.xml(part)))
     yield Content(blocks + headers_and_footers(margins))
+
+
+def _may_be_a_scan(drawing: Element) -> bool:
+    size = find(drawing, "extent")
+    if size is None or drawing.find(".//{*}pic") is None:
+        return False
+    return float(size.get("cx", 0)) * float(size.get("cy", 0)) > _SMALLEST_SCAN
 
 
 class _WordReader(MarkupReader):
