@@ -15,7 +15,7 @@ import statistics
 import subprocess
 import tempfile
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -23,9 +23,10 @@ import click
 
 from citeloop import Citeloop
 from citeloop.evaluation.scoring import mean_scores
-from citeloop.evaluation.sets import read_set
+from citeloop.evaluation.sets import Labelled, read_set
 from citeloop.pipeline import Pipeline
 from citeloop.ports import Grading, Hit, Inquiry
+from citeloop.records import Record
 from citeloop.settings import Settings
 from scripts.benchmarks.harness import CITELOOP
 from scripts.benchmarks.sets import QuestionSet, print_table, question_sets
@@ -112,6 +113,11 @@ def measure(*command: object) -> Measured:
     return Measured(time.perf_counter() - started, usage.ru_maxrss / 1024, output)
 
 
+def scores_of(answers: Path, questions: list[Labelled]) -> Mapping[str, float]:
+    rows = map(json.loads, answers.read_bytes().splitlines()[: len(questions)])
+    return mean_scores(questions, [Record.model_validate({"question": ""} | row) for row in rows])
+
+
 def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[str]]:
     count = len(questions := read_set(squad.questions))
     with tempfile.TemporaryDirectory() as scratch:
@@ -126,7 +132,9 @@ def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[s
         ]
         home = Path(scratch, "answered")
         ours = measure(*CITELOOP, "answer", squad.questions, *docs, "-o", out, "--home", home)
+        own_scores = scores_of(out, questions[:peer_questions])
         theirs = measure(peer, BASELINE, squad.docs, squad.questions, out, peer_questions)
+        peer_scores = scores_of(out, questions[:peer_questions])
     parts = json.loads(theirs.output.splitlines()[-1])
     # Where the peer answers only some of the questions, only its answering time is scaled up.
     peer_seconds = theirs.seconds + parts["answer_s"] * (count / parts["questions"] - 1)
@@ -135,8 +143,9 @@ def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[s
         ("Seconds: our `ask`, the peer's start-up", statistics.median(asks), parts["start_s"]),
         ("Seconds: our whole `ingest`, the peer's embedding", ingest.seconds, parts["ingest_s"]),
         ("Peak memory, MB", ours.megabytes, theirs.megabytes),
+        *((name, own_scores[name], peer_scores[name]) for name in ("right", "wrong")),
     ):
-        yield [name, f"{own:.2f}", f"{other:.2f}", f"{own / other:.2f}"]
+        yield [name, f"{own:.4g}", f"{other:.4g}", f"{own / other:.2f}"]
 
 
 def rates(sets: Sequence[QuestionSet]) -> Iterator[list[str]]:
