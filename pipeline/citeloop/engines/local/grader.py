@@ -19,7 +19,7 @@ from citeloop.index import Index
 from citeloop.ports import Grading, Hit, Inquiry, Link, Query
 
 _WAVE = 2
-_MOST_GRADED = 12
+_MOST_GRADED, _MOST_GRADED_FOR_A_FACT = 12, 8
 _MOST_HOPS_GRADED = 6
 _MOST_KEPT = 10
 _CLEAR_LOGIT = 3.0
@@ -82,8 +82,10 @@ class LocalGrader:
         )
 
     def _grade_until_clear(self, question: ParsedQuestion, hits: Sequence[Hit]) -> list[Hit]:
+        """The search seldom ranks a fact's passage low, so for a fact the grading ends sooner."""
+        most = _MOST_GRADED_FOR_A_FACT if question.kind == "fact" else _MOST_GRADED
         graded: list[Hit] = []
-        for start in range(0, min(len(hits), _MOST_GRADED), _WAVE):
+        for start in range(0, min(len(hits), most), _WAVE):
             has_winner = any(logit_of(hit.grade) > _CLEAR_LOGIT for hit in graded)
             if has_winner and hits[start].score < _BEHIND_IN_SEARCH:
                 break

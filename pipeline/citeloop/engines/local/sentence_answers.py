@@ -25,7 +25,7 @@ from citeloop.models.onnx.embedder import LocalEmbedder
 from citeloop.ports import Hit
 from citeloop.records import Flag
 
-_MOST_CONSIDERED, _MOST_JUDGED = 12, 6
+_MOST_CONSIDERED, _MOST_JUDGED, _MOST_JUDGED_FOR_A_FACT = 12, 6, 3
 _MOST_GRADED = 6
 _FRAGMENT_WORDS = 6
 _SECOND_WITHIN_LOGITS = 2.5
@@ -46,10 +46,11 @@ def judged_sentences(
 ) -> list[Scored]:
     """Best first. A sentence is judged only if the judge's full approval could make it the best."""
     among = _MOST_CONSIDERED * (4 if question.kind == "explain" or is_reworded(kept) else 1)
+    most = _MOST_JUDGED_FOR_A_FACT if question.kind == "fact" else _MOST_JUDGED
     scored: list[Scored] = []
     to_beat = LIKELY
     for sentence in reader.shortlist(question, kept, among)[:_MOST_CONSIDERED]:
-        if len(scored) == _MOST_JUDGED or (to_beat > CERTAIN and len(scored) > 1):
+        if len(scored) == most or (to_beat > CERTAIN and len(scored) > 1):
             break
         if not has_type_asked_for(question, _completed(question, sentence).spelled_out):
             continue

@@ -20,11 +20,11 @@ from citeloop.ports import Hit
 from citeloop.records import Question
 from citeloop.text.values import value_for
 
-CERTAIN = 0.8
+CERTAIN = 0.75
 """Above this, the reader and the cross-encoder agree so well that the judge is not asked."""
 
 _MOST_READ, _MOST_HOPS_READ, _MOST_RIVALS_READ = 3, 2, 4
-_READ_WITHIN_LOGITS = 5.0
+_READ_WITHIN_LOGITS = 4.0
 _WIDEST_MARGIN, _CELL_MARGIN = 18.0, 10.0
 NO_SPAN_MARGIN = -10.0
 _WHOLE_QUESTION = 0.85
