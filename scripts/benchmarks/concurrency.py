@@ -20,11 +20,11 @@ from tests.standins import LLM_KEY, LlmStandIn, Reply, quote_first_passage
 
 
 def timed_run(settings: Settings, questions: list[Question], delay: float) -> tuple[float, int]:
-    """Seconds and calls. Each stand-in has an address of its own, so no reply is in the cache."""
+    """Seconds and calls, in an empty home, so that no reply or model's result is remembered."""
     with LlmStandIn(lambda request: Reply(quote_first_passage(request), delay=delay)) as server:
         os.environ.update(OPENAI_BASE_URL=server.url, OPENAI_API_KEY=LLM_KEY)
         pipeline = Pipeline(settings)
-        pipeline.sync()
+        pipeline.ingest()
         pipeline.answer(Question(text="Are the models loaded?"))
         return timed(lambda: sum(record.llm_calls for _, record in pipeline.answer_all(questions)))
 
@@ -40,7 +40,7 @@ def main(folder: Path, size: int, concurrency: int, delay: float) -> None:
         settings = Settings.load(
             docs=folder / "corpus.jsonl", home=Path(home), model="standin", concurrency=concurrency
         )
-        local, _ = timed_run(settings, questions, 0)
+        local, _ = timed_run(settings.updated(home=Path(home, "instant")), questions, 0)
         total, calls = timed_run(settings, questions, delay)
     waiting = calls * delay / concurrency
     times = (f"{seconds:.1f} s" for seconds in (waiting, local, total))

@@ -130,16 +130,18 @@ def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[s
             ).seconds
             for one in questions[:5]
         ]
-        home = Path(scratch, "answered")
-        ours = measure(*CITELOOP, "answer", squad.questions, *docs, "-o", out, "--home", home)
+        answer = (*CITELOOP, "answer", squad.questions, *docs, "--home")
+        ours = measure(*answer, Path(scratch, "before"), "-o", out)
         own_scores = scores_of(out, questions[:peer_questions])
         theirs = measure(peer, BASELINE, squad.docs, squad.questions, out, peer_questions)
         peer_scores = scores_of(out, questions[:peer_questions])
+        # A shared machine's pace drifts during the peer's long run, so we run on both sides of it.
+        own_seconds = (ours.seconds + measure(*answer, Path(scratch, "after")).seconds) / 2
     parts = json.loads(theirs.output.splitlines()[-1])
     # Where the peer answers only some of the questions, only its answering time is scaled up.
     peer_seconds = theirs.seconds + parts["answer_s"] * (count / parts["questions"] - 1)
     for name, own, other in (
-        ("Questions a second, whole process", count / ours.seconds, count / peer_seconds),
+        ("Questions a second, whole process", count / own_seconds, count / peer_seconds),
         ("Seconds: our `ask`, the peer's start-up", statistics.median(asks), parts["start_s"]),
         ("Seconds: our whole `ingest`, the peer's embedding", ingest.seconds, parts["ingest_s"]),
         ("Peak memory, MB", ours.megabytes, theirs.megabytes),
