@@ -90,6 +90,7 @@ TEXT = object()
         ("name", "30 days", None),
         ("list", "Acme, Inc. and Birch Ltd", ["Acme, Inc.", "Birch Ltd"]),
         ("list", "Ash and Sons; Birch Ltd", ["Ash and Sons", "Birch Ltd"]),
+        ("list", "user, group, company and role", ["user", "group", "company", "role"]),
         ("list", "AWS, Stripe, and Okta", ["AWS", "Stripe", "Okta"]),
         (
             "list",

@@ -23,7 +23,6 @@ from citeloop.text.figures import (
     intervals_in,
 )
 from citeloop.text.language import detect_language
-from citeloop.text.legal_forms import LEGAL_FORM
 
 _COUNT_OF_TIME: tuple[AnswerType, ...] = ("number", "duration")
 # The first wording that matches gives the types that an answer may have, the likeliest first.
@@ -128,13 +127,13 @@ _WORKING_TIME = re.compile(
 )
 _LONGEST_ITEM_WORDS = 10
 _LONGEST_SENTENCE_WORDS = 40
+# Fewer than `LEGAL_FORM` has, since "company" or "group" may be an item by itself.
+_COMPANY_FORM = r"(?i:inc|ltd|llc|llp|l\.l\.c|l\.?p|plc|corp|co|gmbh|s\.a|n\.a|limited|jr|sr)\b"
 _RULE = re.compile(r"\b(?:shall|may|must|will)\b")
 """A sentence with one of these may hold a list, but is not one."""
 _BULLET = r"^\s*(?:[-•*]|\d\d?[.)]) "
 _BETWEEN_CLAUSES = re.compile(rf"[;；]\s*(?:and )?|\n(?={_BULLET})", re.MULTILINE)
-_BETWEEN_ITEMS = re.compile(
-    rf",? (?:and|und) |, (?!(?i:{LEGAL_FORM}|[js]r\b)(?! [A-Z])|an? |\d{{4}})|[、，]"
-)
+_BETWEEN_ITEMS = re.compile(rf",? (?:and|und) |, (?!{_COMPANY_FORM}|an? |\d{{4}})|[、，]")
 
 
 class Duration(NamedTuple):
