@@ -21,6 +21,18 @@ class DocumentPage:
     passages: list[Passage]
 
 
+@dataclass(frozen=True)
+class QuotePlace:
+    passage: Passage
+    span: slice
+    """In the passage's `shown_text`."""
+
+    @property
+    def page(self) -> int | None:
+        above = len(self.passage.shown_text) - len(self.passage.text)
+        return self.passage.page_at(self.span.start - above)
+
+
 class Sources:
     """The documents that `--source` allows, as they were when this was made.
 
@@ -56,13 +68,16 @@ class Sources:
             pages[number - 1].passages.append(passage)
         return pages
 
-    def locate(self, cited: Citation) -> Passage | None:
-        """The passage that holds the quote now, on the cited page if it is there still."""
+    def locate(self, cited: Citation) -> QuotePlace | None:
+        """Where the quote stands now, on the cited page if it is there still."""
         passages = sorted(
             self.passages(cited.source),
             key=lambda p: (cited.quote not in p.text, p.page != cited.page),
         )
-        return next((p for p in passages if find_quote(cited.quote, p.shown_text)), None)
+        for passage in passages:
+            if span := find_quote(cited.quote, passage.shown_text):
+                return QuotePlace(passage, span)
+        return None
 
     def file(self, source: str) -> Path | None:
         """None for a source that is only a part of a file, or that links out of the folder."""

@@ -11,7 +11,6 @@ from citeloop.progress import Progress
 from citeloop.questionnaires import Questionnaire
 from citeloop.records import Citation, Record, Skipped
 from citeloop.server.job_store import JobRow, Lapse
-from citeloop.server.quotes import quote_place
 from citeloop.sources import Sources
 from citeloop.text.answers import brief, spoken
 
@@ -71,7 +70,7 @@ def _with_quotes_checked(row: JobRow, sources: Sources) -> JobRow:
         return row
     citations = []
     for cited in row.record.citations:
-        if not (place := quote_place(cited, sources)):
+        if not (place := sources.locate(cited)):
             return _lapsed(row, f"its quote is no longer in {cited.source}")
         now = {"page": place.page, "location": place.passage.location}
         citations.append(cited if place.page == cited.page else cited.model_copy(update=now))

@@ -11,7 +11,6 @@ from citeloop.passages import Passage
 from citeloop.records import Citation, Frozen, Skipped
 from citeloop.server.bodies import Body, Citations, Text
 from citeloop.server.pictures import Painter
-from citeloop.server.quotes import quote_place
 from citeloop.sources import Sources
 from citeloop.text.sentences import sentence_spans
 
@@ -71,7 +70,8 @@ def routes(collection: Citeloop, painter: Painter) -> APIRouter:
         """The page of that number, or else the one that holds the quote, or else the first."""
         sources = collection.sources()
         pages = sources.pages(source)
-        quoted = sources.locate(Citation(source=source, quote=quote)) if quote else None
+        place = sources.locate(Citation(source=source, quote=quote)) if quote else None
+        quoted = place.passage if place else None
         holding = next((page for page in pages if quoted in page.passages), pages[0])
         page = pages[min(number, len(pages)) - 1] if number else holding
         return PageView(
@@ -117,7 +117,7 @@ def _view_of(passage: Passage) -> PassageView:
 
 
 def _surroundings(sources: Sources, cited: Citation) -> Surroundings | None:
-    if not (place := quote_place(cited, sources)):
+    if not (place := sources.locate(cited)):
         return None
     text, span = place.passage.shown_text, place.span
     return Surroundings(
