@@ -39,6 +39,9 @@ class NameFinder:
         """
         if not (approval.answer and approval.origin) or approval.question.document:
             return []
+        telling = set() if approval.imported else self._telling_words(approval.origin)
+        if not (approval.imported or telling):
+            return []
         at_hand = " ".join([approval.subject, *(cited.quote for cited in approval.citations)])
 
         def is_known(name: str) -> bool:
@@ -49,10 +52,13 @@ class NameFinder:
             is_ordinary = opens_sentence and (_is_no_name(words[0]) or is_known(words[0]))
             names.append(" ".join(words[is_ordinary:]))
         if not approval.imported:
-            file = _terms(_BETWEEN_JOINED_WORDS.sub(" ", PurePath(approval.origin).stem), "en")
-            telling = {term for term in file if not self._index.frequency(term)}
             names = [name for name in names if telling.intersection(_terms(name, "en"))]
         return [name for name in dict.fromkeys(names) if not is_known(name)]
+
+    def _telling_words(self, file: str) -> set[str]:
+        """Those of a file's name that no document has."""
+        words = _terms(_BETWEEN_JOINED_WORDS.sub(" ", PurePath(file).stem), "en")
+        return {term for term in words if not self._index.frequency(term)}
 
     def _search_for(self, name: str) -> bool:
         forms = [_terms(name, language) for language in self._index.languages()]

@@ -31,10 +31,12 @@ def bears_out_yes(question: str, excerpts: Sequence[Passage]) -> bool:
 
 def has_other_interval(answer: str, evidence: str) -> bool:
     """Whether both say how often, and the answer has none of the evidence's frequencies."""
-    claimed, known = intervals_in(answer), _quantities(evidence)
+    if not ((claimed := intervals_in(answer)) and (stated := intervals_in(evidence))):
+        return False
+    known = [*figures_in(evidence), *stated]
     is_quoted = any(interval.equals(other) for interval in claimed for other in known)
     is_implied = "at least" in answer and meets_limit(answer, evidence)
-    return bool(claimed and intervals_in(evidence)) and not (is_quoted or is_implied)
+    return not (is_quoted or is_implied)
 
 
 def _speaks_of(asked: Figure, excerpt: Passage) -> bool:
