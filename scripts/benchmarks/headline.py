@@ -22,11 +22,11 @@ from pathlib import Path
 import click
 
 from citeloop import Citeloop
+from citeloop.evaluation.answers import read_answers
 from citeloop.evaluation.scoring import mean_scores
 from citeloop.evaluation.sets import Labelled, read_set
 from citeloop.pipeline import Pipeline
 from citeloop.ports import Grading, Hit, Inquiry
-from citeloop.records import Record
 from citeloop.settings import Settings
 from scripts.benchmarks.harness import CITELOOP
 from scripts.benchmarks.sets import QuestionSet, print_table, question_sets
@@ -114,8 +114,7 @@ def measure(*command: object) -> Measured:
 
 
 def scores_of(answers: Path, questions: list[Labelled]) -> Mapping[str, float]:
-    rows = map(json.loads, answers.read_bytes().splitlines()[: len(questions)])
-    return mean_scores(questions, [Record.model_validate({"question": ""} | row) for row in rows])
+    return mean_scores(questions, read_answers(answers, questions))
 
 
 def speed(squad: QuestionSet, peer: str, peer_questions: int) -> Iterator[list[str]]:

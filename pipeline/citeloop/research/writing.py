@@ -52,9 +52,8 @@ def _answer(record: Record, author: Author | None) -> Paragraph:
     """With no LLM, a short answer is given as the whole sentence that it was cut from."""
     quotes = " ".join(cited.quote for cited in record.citations)
     is_row = len(cells(quotes)) > 1  # it makes no sense without its column names
-    is_fragment = not (author or record.verdict or is_row) and len(record.answer or "") < len(
-        quotes
-    )
+    is_shorter = len(record.answer or "") < len(quotes)
+    is_fragment = is_shorter and not (author or record.verdict or is_row)
     doubts = [words for flag, words in _DOUBTS.items() if flag in record.flags]
     if not doubts and (record.confidence or 1) < _SURE:
         doubts = [f"confidence {record.confidence:.2f}"]

@@ -94,7 +94,7 @@ class Statement:
     """Their headings as printed, such as "Three Months Six Months 2023 2022 2023 2022"."""
     rows: list[StatementRow] = field(default_factory=list)
     currencies: set[str] = field(default_factory=set)
-    """The signs of those that its headings and rows show."""
+    """Those that its headings and rows show."""
 
     @property
     def page(self) -> int:
